@@ -1,0 +1,1 @@
+"""BioSnowball: facts and biographies from text."""
