@@ -1,0 +1,40 @@
+"""How inner loops are compiled and spread over cores."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import numba
+
+Item = TypeVar("Item")
+Output = TypeVar("Output")
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile a loop that allocates nothing: its caller hands in every array.
+
+    Without reference counting such loops compile in half the time and call each other for free.
+    """
+    options = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+    try:
+        return numba.njit(cache=True, **options)(function)
+    except RuntimeError:  # Neither the package's folder nor the user's cache is writable.
+        return numba.njit(**options)(function)
+
+
+def thread_count() -> int:
+    """The cores that this process may use, lowered by ``OMP_NUM_THREADS``."""
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    cores = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+    return max(1, min(cores, int(asked))) if asked.isdigit() else cores
+
+
+def in_threads(work: Callable[[Item], Output], items: Sequence[Item]) -> list[Output]:
+    """``work`` on every item, in order; kernels release the GIL, so they run side by side."""
+    if len(items) < 2:
+        return [work(item) for item in items]
+    with ThreadPoolExecutor(thread_count()) as pool:
+        return list(pool.map(work, items))
