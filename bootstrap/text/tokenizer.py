@@ -168,7 +168,7 @@ def _word_end(
         if classes[at] == SPACE:
             break
         following = _run_end(classes, at + 1)
-        if mark == _HYPHEN or mark == _SLASH:
+        if mark in (_HYPHEN, _SLASH):
             return _numeric_date_end(codes, classes, start, at)
         if mark == _APOSTROPHE:
             if codes[at - 1] == _N and codes[at + 1] == _T and following == at + 2:

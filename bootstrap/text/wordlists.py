@@ -48,17 +48,15 @@ POSTNOMINALS = words(
     """phd md esq obe mbe cbe kbe dbe gbe kcb gcb kcmg gcmg cmg frs frse frsl frsa fba qc kc mp pc kg om ch cb
     dso dfc vc cpa mba dds jd rn sj"""
 )
-SHORT_FORMS = {
-    short: full
-    for line in """william bill billy will willie,robert bob bobby rob,richard dick rick ricky,james jim jimmy
-    jamie,john jack johnny,joseph joe joey,thomas tom tommy,edward ed eddie ted teddy ned,charles chuck
-    charlie,michael mike mick mickey,anthony tony,henry harry hank,david dave,stephen steve,andrew andy drew,
-    lawrence larry,gerald jerry,nicholas nick,francis frank,eugene gene,margaret maggie peggy meg,elizabeth liz
-    beth betty betsy,katherine kate kathy katie,susan susie,rebecca becky,jennifer jenny,daniel danny,ronald
-    ronnie,kenneth kenny,jacob jake,theodore theo,johannes hans""".split(",")
-    for full, *shorts in [line.split()]
-    for short in shorts
-}
+_NICKNAMES = words(
+    """william/bill/billy/will/willie robert/bob/bobby/rob richard/dick/rick/ricky james/jim/jimmy/jamie
+    john/jack/johnny joseph/joe/joey thomas/tom/tommy edward/ed/eddie/ted/teddy/ned charles/chuck/charlie
+    michael/mike/mick/mickey anthony/tony henry/harry/hank david/dave stephen/steve andrew/andy/drew
+    lawrence/larry gerald/jerry nicholas/nick francis/frank eugene/gene margaret/maggie/peggy/meg
+    elizabeth/liz/beth/betty/betsy katherine/kate/kathy/katie susan/susie rebecca/becky jennifer/jenny
+    daniel/danny ronald/ronnie kenneth/kenny jacob/jake johannes/hans"""
+)
+SHORT_FORMS = {short: group.split("/")[0] for group in _NICKNAMES for short in group.split("/")}
 
 MALE_KIN = words(
     "father son brother husband uncle nephew grandfather grandson stepfather stepson dad widower"
@@ -82,10 +80,21 @@ INSTITUTIONS = words(
 COMPANY_SUFFIXES = words("inc ltd llc llp plc corp co gmbh")
 # The teachers put these in one class with nationalities.
 CREEDS = words(
-    """democrat democratic republican conservative liberal labour socialist communist marxist nazi fascist whig
-    tory federalist progressive libertarian nationalist unionist confederate christian catholic protestant
-    muslim islamic hindu buddhist sikh lutheran anglican methodist baptist presbyterian episcopal episcopalian
-    orthodox quaker mormon jesuit calvinist puritan unitarian franciscan dominicans benedictine sunni shia"""
+    """democrat democratic republican conservative liberal labour socialist communist marxist nazi fascist
+    whig tory federalist progressive libertarian nationalist unionist confederate christian catholic
+    protestant muslim islamic hindu buddhist sikh lutheran anglican methodist baptist presbyterian episcopal
+    orthodox quaker mormon jesuit calvinist puritan unitarian franciscan benedictine sunni shia"""
 )
 # Adjectives that are part of a job's name, beside those that their endings give away.
 RANK_ADJECTIVES = words("prime chief vice senior junior civil associate assistant deputy public foreign head")
+
+# Each pronoun's gender: 1 male, -1 female, 0 for the first person.
+PRONOUNS = (
+    dict.fromkeys(("he", "him", "his", "himself"), 1)
+    | dict.fromkeys(("she", "her", "hers", "herself"), -1)
+    | dict.fromkeys(("i", "me", "my", "myself"), 0)
+)
+# Words that give away the gender of the name after them.
+GENDERED_WORDS = dict.fromkeys(MALE_HONORIFICS | MALE_TITLES | MALE_KIN, 1) | dict.fromkeys(
+    FEMALE_HONORIFICS | FEMALE_TITLES | FEMALE_KIN, -1
+)

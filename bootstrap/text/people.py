@@ -1,0 +1,219 @@
+"""Who is in a block: its names are grouped into people, and each pronoun goes to the likeliest of them.
+
+One pass in reading order, in time linear in the number of names and pronouns. Pronouns are resolved by
+salience (Lappin and Leass, 1994): a mention adds to its person's salience by grammatical role, and
+salience halves with each sentence.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from bootstrap.text.annotations import MENTION_FORMS
+from bootstrap.text.names import Name, compatible
+
+FULL, FAMILY, GIVEN, PRONOUN, POSSESSIVE, FIRST_PERSON = range(len(MENTION_FORMS))
+# How a mention stands in its sentence.
+SUBJECT, POSSESSOR, OTHER = range(3)
+# What the words before a name say of it.
+PLAIN, RELATIVE, ALIAS, SPEAKER = range(4)
+
+SALIENCE = (1.0, 0.5, 0.25)  # by SUBJECT, POSSESSOR and OTHER
+DECAY = 0.5
+GIVEN_BONUS = 0.7
+TOPIC_BONUS = 0.35  # for the block's first subject
+GENDER_PENALTY = 2.5  # times the evidence against a pronoun's gender, which is at most 1
+CANDIDATES = 8  # people kept in view, so that a block naming hundreds stays linear
+
+
+class Reference(NamedTuple):
+    """A name or a pronoun."""
+
+    first: int
+    last: int
+    sentence: int
+    standing: int
+    maleness: float  # the evidence of a title, given name or pronoun: 1 surely male, -1 surely female
+    phrase: int = -1  # -1 for a pronoun
+    text: str = ""
+    name: Name = Name((), (), "", ())
+    certain: bool = True  # false for a name that the tagger did not take for a person's
+    introduced: int = PLAIN
+    headword: bool = False  # opens the block as an encyclopaedia's subject does: "Name (born 1950)"
+
+
+@dataclass(eq=False, slots=True)
+class Person:
+    text: str  # empty for someone whom only pronouns refer to
+    names: list[Name] = field(default_factory=list)
+    maleness: float = 0.0
+    given: bool = False
+    relative: bool = False
+    bonus: float = 0.0
+    salience: float = 0.0
+    sentence: int = 0  # of the last mention
+
+    def salience_in(self, sentence: int) -> float:
+        return self.salience * DECAY ** (sentence - self.sentence) if self.salience else 0.0
+
+
+class Resolver:
+    """Reads one block's references in order. `mentions` then pairs those that it resolved with their people."""
+
+    def __init__(self, given: Person | None) -> None:
+        self.given = given
+        self.mentions: list[tuple[Reference, Person]] = []
+        self._by_word: dict[str, list[Person]] = {}
+        self._recent: dict[Person, None] = {}
+        self._has_topic = False
+        if given:
+            given.bonus = GIVEN_BONUS
+            self._index(given, given.names[0])
+
+    def read(self, references: list[Reference]) -> None:
+        for at, reference in enumerate(references):
+            following = references[at + 1 : at + 3]
+            if reference.phrase >= 0:
+                person = self._named(reference, following)
+            elif reference.maleness:
+                person = self._antecedent(reference, following)
+            else:
+                person = self.given or self._speaker()
+            if person:
+                self._record(reference, person)
+
+    def _speaker(self) -> Person | None:
+        return next((who for said, who in self.mentions[:CANDIDATES] if said.introduced == SPEAKER), None)
+
+    def _previous(self, reference: Reference) -> tuple[Reference, Person] | None:
+        """The mention before this one in its sentence."""
+        if self.mentions and self.mentions[-1][0].sentence == reference.sentence:
+            return self.mentions[-1]
+        return None
+
+    def _named(self, reference: Reference, following: list[Reference]) -> Person | None:
+        name, previous = reference.name, self._previous(reference)
+        # Nobody is their own relative: in "Franklin's father, Josiah Franklin" there are two people.
+        anchor = previous[1] if previous and reference.introduced == RELATIVE else None
+        person = self._lookup(reference, anchor)
+        if person is None and reference.introduced == ALIAS and previous:
+            person = previous[1]
+        if person is None and self.given and self._stands_for_given(reference, following):
+            person = self.given
+        if person is None:
+            if not reference.certain:
+                return None
+            person = Person("", relative=reference.introduced == RELATIVE)
+        if name not in person.names[:CANDIDATES]:
+            if not person.text or (not person.given and _is_fuller(name, person.names[0])):
+                person.text = reference.text
+                person.names.insert(0, name)
+            else:
+                person.names.append(name)
+            self._index(person, name)
+        if abs(reference.maleness) > abs(person.maleness):
+            person.maleness = reference.maleness
+        return person
+
+    def _lookup(self, reference: Reference, anchor: Person | None) -> Person | None:
+        name = reference.name
+        single = len(name.words) == 1
+        keys = (name.family,) if single else (name.family, name.words[0])
+        best, best_rank = None, (False, False, False, 0.0)
+        for key in keys:
+            sharing = self._by_word.get(key, ())
+            for person in sharing if len(sharing) <= CANDIDATES else (sharing[0], *sharing[-CANDIDATES:]):
+                if person is anchor or (single and person.maleness * reference.maleness < -0.8):
+                    continue
+                full = [known for known in person.names[:CANDIDATES] if len(known.words) > 1]
+                if not any(compatible(name, known) for known in full or person.names[:1]):
+                    continue
+                if not full and not single and reference.introduced == RELATIVE:
+                    continue
+                if not reference.certain and not single and not person.given and name not in full:
+                    continue
+                # A family name alone means the block's main bearer of it, not a relative.
+                by_family = single and not name.suffix and name.family == person.names[0].family
+                exact = name in person.names[:CANDIDATES] and not single
+                main = by_family and person.given, by_family and not person.relative
+                rank = (exact, *main, person.bonus + person.salience_in(reference.sentence))
+                if best is None or rank > best_rank:
+                    best, best_rank = person, rank
+        return best
+
+    def _stands_for_given(self, reference: Reference, following: list[Reference]) -> bool:
+        """Whether a name unlike the given one is that person's: "Samuel Clemens, known as Mark Twain"."""
+        assert self.given is not None
+        given = self.given.names[0]
+        if self.mentions or not reference.certain:
+            return False
+        if any(
+            other.introduced == ALIAS
+            and other.sentence == reference.sentence
+            and compatible(other.name, given)
+            for other in following
+        ):
+            return True
+        return reference.headword and not set(given.words).isdisjoint(reference.name.words)
+
+    def _index(self, person: Person, name: Name) -> None:
+        for word in {*name.words[:1], name.family, *name.nicknames}:
+            sharing = self._by_word.setdefault(word, [])
+            if person not in sharing[-CANDIDATES:]:
+                sharing.append(person)
+
+    def _antecedent(self, pronoun: Reference, following: list[Reference]) -> Person | None:
+        previous = self._previous(pronoun)
+        if not previous and not self._recent and following:
+            # "After his death, Smith was ...": the name follows.
+            name = following[0]
+            ahead = name.phrase >= 0 and name.sentence == pronoun.sentence and name.standing == SUBJECT
+            if ahead and pronoun.standing != SUBJECT and name.introduced != RELATIVE:
+                person = self._named(name, [])
+                if person and person.maleness * pronoun.maleness > -0.3:
+                    return person
+        best, best_score = None, 0.0
+        for person in (self.given, *self._recent) if self.given else self._recent:
+            agreement = person.maleness * pronoun.maleness
+            if agreement <= -1:
+                continue
+            score = person.bonus + person.salience_in(pronoun.sentence) + GENDER_PENALTY * min(agreement, 0)
+            if previous and person is previous[1]:
+                distance = pronoun.first - previous[0].last
+                if pronoun.standing == POSSESSOR and distance <= 1:  # "Smith and his wife"
+                    score += 1.5
+                elif pronoun.standing == OTHER and previous[0].standing == SUBJECT and distance <= 4:
+                    score = min(score, 0.01)  # in "Smith met him", him is not Smith
+            if score > best_score:
+                best, best_score = person, score
+        return best or Person("")
+
+    def _record(self, reference: Reference, person: Person) -> None:
+        if reference.phrase < 0 and reference.maleness:
+            person.maleness = reference.maleness
+        if reference.standing == SUBJECT and not self._has_topic and not person.relative:
+            self._has_topic = True
+            person.bonus += TOPIC_BONUS
+        person.salience = person.salience_in(reference.sentence) + SALIENCE[reference.standing]
+        person.sentence = reference.sentence
+        self._recent.pop(person, None)
+        self._recent[person] = None
+        if len(self._recent) > CANDIDATES:
+            del self._recent[next(other for other in self._recent if not other.bonus)]
+        self.mentions.append((reference, person))
+
+
+def _is_fuller(name: Name, known: Name) -> bool:
+    return len(name.words) > len(known.words) and compatible(name, known)
+
+
+def form_of(reference: Reference, person: Person) -> int:
+    if reference.phrase < 0:
+        if not reference.maleness:
+            return FIRST_PERSON
+        return POSSESSIVE if reference.standing == POSSESSOR else PRONOUN
+    name, fullest = reference.name, person.names[0]
+    if len(name.words) > 1 or name.suffix or name.seat:
+        return FULL
+    return FAMILY if name.family == fullest.family else GIVEN

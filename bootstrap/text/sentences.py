@@ -1,0 +1,69 @@
+"""Sentence boundaries, and the layout of tokens that keeps the later rules within one sentence."""
+
+from __future__ import annotations
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bootstrap.text.annotations import ROLES, TAGS
+from bootstrap.text.cues import Cues, Mask, after, label_table
+from bootstrap.text.lexicon import Spellings
+from bootstrap.text.tagger import CONTINUES, Tagged
+from bootstrap.text.tokenizer import PARAGRAPH, TOUCHING, Tokenized
+
+_cached_table = cache(label_table)
+
+
+def sentence_starts(tokens: Tokenized, spellings: Spellings, tagged: Tagged, cues: Cues) -> Mask:
+    """A full stop before a capital ends a sentence. After an abbreviation, "!" or "?" the tagger decides."""
+    touching = tokens.gap == TOUCHING
+    closer = cues["quote close"] & touching
+    closed = cues["stop"]
+    for _ in range(2):
+        closed = closed | (after(closed) & closer)
+    possible = after(closed | spellings.ends_in_stop.take(tokens.word)) & ~closer
+    possible &= ~cues["stop comma close hyphen"] & (tagged.boundary != CONTINUES)
+    # A short word before the stop may be an abbreviation that the tokenizer does not know.
+    certain = after(cues["stop"] & spellings.ends_in_stop.take(tokens.word) & touching)
+    certain &= spellings.capital.take(tokens.word) & after(tokens.end - tokens.start > 4, 2)
+    return (tokens.gap == PARAGRAPH) | (possible & (certain | tagged.opens.astype(bool)))
+
+
+class Sentences:
+    """The batch's tokens in slots, with an empty slot around each sentence.
+
+    Every mask is false in an empty slot, so no rule about neighbours reaches across a sentence's end.
+    """
+
+    def __init__(self, tokens: Tokenized, spellings: Spellings, tagged: Tagged) -> None:
+        cues = Cues.of(spellings.lower, tokens.word)
+        self.sentence = np.cumsum(sentence_starts(tokens, spellings, tagged, cues), dtype=np.int32) - 1
+        self.slot = np.arange(1, len(self.sentence) + 1) + self.sentence
+        self.filled = np.zeros(self.slot[-1] + 2 if len(self.slot) else 1, bool)
+        self.filled[self.slot] = True
+        self.token = self.spread(np.arange(len(self.slot), dtype=np.int32))
+        self.cues = Cues(self.spread(cues.bits))
+        self.spellings = spellings
+        self.word = self.spread(tokens.word)
+        self._tag, self._role = self.spread(tagged.tag), self.spread(tagged.role)
+        self.touching = self.spread(tokens.gap == TOUCHING)
+        self.capital = self.of_word(spellings.capital)
+        self.letters = self.of_word(spellings.has_letters)
+        self.opening = self.filled & ~after(self.filled)
+
+    def spread(self, column: NDArray) -> NDArray:
+        """A column over tokens as a column over slots."""
+        slots = np.zeros(len(self.filled), column.dtype)
+        slots[self.filled] = column
+        return slots
+
+    def of_word(self, mask: Mask) -> Mask:
+        return mask.take(self.word) & self.filled if len(mask) else self.filled
+
+    def tagged(self, tags: str) -> Mask:
+        return _cached_table(TAGS, tags).take(self._tag) & self.filled
+
+    def in_role(self, roles: str) -> Mask:
+        return _cached_table(ROLES, roles).take(self._role) & self.filled
