@@ -18,6 +18,8 @@ Mask = NDArray[np.bool_]
 CUES = {
     "stop": words(". ! ? ... …"),
     "comma": words(","),
+    "colon": words(":"),
+    "semicolon": words(";"),
     "hyphen": words("-"),
     "quote": words("\" '"),
     "open": words("( ["),
@@ -49,16 +51,35 @@ CUES = {
     "rank": wordlists.RANK_ADJECTIVES,
     "prefix": words("co vice ex half step non post"),
     "kin": wordlists.KIN,
-    "pronoun": frozenset(wordlists.PRONOUNS),
-    "subject_pronoun": words("he she"),
-    "first_person": words("i my"),
+    "married": words("married marry marrying wed remarried divorced"),
+    "marriage": words("marriage wife husband wedding"),
+    "offspring": words("child children son sons daughter daughters"),
+    "male": wordlists.MALE_HONORIFICS | wordlists.MALE_TITLES | wordlists.MALE_KIN | wordlists.MALE_PRONOUNS,
+    "female": (
+        wordlists.FEMALE_HONORIFICS
+        | wordlists.FEMALE_TITLES
+        | wordlists.FEMALE_KIN
+        | wordlists.FEMALE_PRONOUNS
+    ),
+    "work": wordlists.WORKS,
+    "acted": words("role roles starred starring performance"),
+    "joined": words("joined joining founded founding at"),
+    "country": words("us u.s usa u.s.a uk u.k"),
+    "pronoun": wordlists.PRONOUNS,
+    "plural": words("they their"),
+    "subject_pronoun": words("he she they i"),
+    "first_person": words("i me my"),
     "am": words("am 'm"),
     "double_quote": words('"'),
     "locative": words("in at near"),
     "to": words("to"),
     "as": words("as"),
     "born": words("born"),
-    "known": words("known"),
+    "died": words("died"),
+    "was": words("was is"),
+    "by": words("by"),
+    "named": words("named"),
+    "known": words("known referred"),
     "alias": words("née nee né name nickname nicknamed pseudonym alias aka a.k.a"),
 }
 _BITS = {name: 1 << bit for bit, name in enumerate(CUES)}

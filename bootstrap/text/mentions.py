@@ -7,29 +7,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from bootstrap.text.annotations import GENDERS, Column, Mentions, People
-from bootstrap.text.cues import after, before
+from bootstrap.text.chunks import Found, Slots
 from bootstrap.text.lexicon import describe
 from bootstrap.text.names import family_name, fold, parse_name, without_qualifier
 from bootstrap.text.people import (
-    ALIAS,
-    OTHER,
-    PLAIN,
-    POSSESSOR,
-    RELATIVE,
-    SPEAKER,
-    SUBJECT,
     Person,
-    Reference,
     Resolver,
     form_of,
 )
-from bootstrap.text.phrases import NAME, ORGANIZATION, PERSON, PLACE, Found, Slots
+from bootstrap.text.references import References
 from bootstrap.text.sentences import Sentences
 from bootstrap.text.tokenizer import Tokenized, tokenize
-from bootstrap.text.wordlists import GENDERED_WORDS, PRONOUNS
 
 KNOWN_GENDER = 0.3  # less evidence than this leaves a person's gender unknown
-TITLE_EVIDENCE = 0.95  # short of 1, which only a pronoun gives, as "Father" may end another phrase
 
 
 def locate_given(tokens: Tokenized, lower: list[str], persons: Sequence[str | None]) -> tuple[Slots, Slots]:
@@ -65,14 +55,17 @@ def find_people(
     texts: Sequence[str], persons: Sequence[str | None], tokens: Tokenized, text: Sentences, found: Found
 ) -> tuple[People, Mentions, Column]:
     """The people, their mentions, and the person that each phrase names or -1."""
-    references = _references(texts, persons, tokens, text, found)
+    references = References(texts, np.array([bool(name) for name in persons], bool), tokens, text, found)
     given = _given_people(persons)
     blocks: list[int] = []
     people: list[Person] = []
     rows: list[tuple[int, int, int, int, int]] = []
-    for block in sorted(references.keys() | given.keys()):
+    for block in range(len(texts)):
+        read = references.of_block(block)
+        if not read and block not in given:
+            continue
         resolver = Resolver(given.get(block))
-        resolver.read(references.get(block, []))
+        resolver.read(read)
         index = {resolver.given: len(people)} if resolver.given else {}
         for reference, person in resolver.mentions:
             if person.text:
@@ -106,103 +99,3 @@ def _given_people(persons: Sequence[str | None]) -> dict[int, Person]:
         for person, maleness in zip(with_forename, forenames.maleness.tolist(), strict=True):
             person.maleness = maleness / 100
     return people
-
-
-def _references(
-    texts: Sequence[str], persons: Sequence[str | None], tokens: Tokenized, text: Sentences, found: Found
-) -> dict[int, list[Reference]]:
-    """Each block's names and pronouns, in order."""
-    lower, cues = text.spellings.lower, text.cues
-    block_of = np.repeat(np.arange(len(texts)), np.diff(tokens.block_tokens))
-    standing = np.full(len(text.filled), OTHER, np.int8)
-    standing[text.in_role("nsubj nsubjpass")] = SUBJECT
-    standing[text.tagged("PRP$") | before(text.tagged("POS"))] = POSSESSOR
-
-    # Another kind of name is looked at only if it may repeat a person's name, or be an alias.
-    first_slot, last_slot = text.slot[found.first], text.slot[found.last - 1]
-    introduced = _introductions(text)[first_slot]
-    block = block_of[found.first]
-    certain = found.kind == PERSON
-    edges = [block * len(lower) + tokens.word[edge] for edge in (found.first, found.last - 1)]
-    has_given = np.array([bool(person) for person in persons], bool)
-    repeats = has_given[block] | np.isin(edges[1], np.concatenate([edge[certain] for edge in edges]))
-    located = (found.kind == PLACE) & after(cues["locative"])[first_slot]
-    other = np.isin(found.kind, (PLACE, ORGANIZATION, NAME)) & ~located
-    other &= (repeats & ~after(cues["the"])[first_slot]) | ((introduced == ALIAS) & (found.kind != PLACE))
-    phrases = np.flatnonzero(certain | other)
-    first, last, first_slot, last_slot = (edge[phrases] for edge in (*found[:2], first_slot, last_slot))
-    block = block[phrases]
-
-    title = np.array([GENDERED_WORDS.get(word.rstrip("."), 0) for word in _words_before(text, first_slot)])
-    forename = text.spellings.maleness[tokens.word[first]] / 100 * np.where(last - first > 1, 1, 0.5)
-    head_standing = np.minimum(standing[text.slot[found.head[phrases]]], standing[last_slot])
-    head_standing[standing[last_slot] == POSSESSOR] = POSSESSOR
-    early = first - tokens.block_tokens[block] < 4
-    headword = early & (cues["open"] | (cues["comma"] & before(cues["before_year"])))[last_slot + 1]
-    head_standing[(first == tokens.block_tokens[block]) & (head_standing == OTHER)] = SUBJECT
-    spelt = [
-        " ".join(texts[at][start:end].split())
-        for at, start, end in zip(
-            block.tolist(), tokens.start[first].tolist(), tokens.end[last - 1].tolist(), strict=True
-        )
-    ]
-    maleness = np.where(title, TITLE_EVIDENCE * title, forename)
-    references = list(
-        map(
-            Reference,
-            *(
-                column.tolist()
-                for column in (first, last, text.sentence[first], head_standing, maleness, phrases)
-            ),
-            spelt,
-            map(parse_name, spelt),
-            *(column.tolist() for column in (certain[phrases], introduced[phrases], headword)),
-        )
-    )
-
-    covered = np.zeros(len(tokens.word) + 1, np.int8)
-    covered[found.first] += 1
-    covered[found.last] -= 1
-    pronoun = np.flatnonzero(cues["pronoun"][text.slot] & (covered.cumsum()[:-1] == 0))
-    gender = np.array([PRONOUNS[lower[word].rstrip(".")] for word in tokens.word[pronoun].tolist()], int)
-    # In quotation marks, "I" is whoever is being quoted.
-    quotes = np.concatenate([[0], cues["double_quote"][text.slot].cumsum()])
-    quoted = (quotes[pronoun] - quotes[tokens.block_tokens[block_of[pronoun]]]) % 2 == 1
-    kept = (gender != 0) | (~quoted & text.tagged("PRP PRP$")[text.slot[pronoun]])
-    pronoun, gender = pronoun[kept], gender[kept]
-    standing[cues["subject_pronoun"]] = SUBJECT
-    columns = (pronoun, pronoun + 1, text.sentence[pronoun], standing[text.slot[pronoun]], gender)
-    references += map(Reference, *(column.tolist() for column in columns))
-
-    by_block: dict[int, list[Reference]] = {}
-    starts = np.concatenate([first, pronoun])
-    order = starts.argsort()
-    for at, owner in zip(order.tolist(), block_of[starts[order]].tolist(), strict=True):
-        by_block.setdefault(owner, []).append(references[at])
-    return by_block
-
-
-def _words_before(text: Sentences, slots: Slots) -> list[str]:
-    """The word before each slot, looking past a comma: "his wife, Mary"."""
-    slots = slots - 1 - (text.cues["comma"] & after(text.cues["kin"]))[slots - 1]
-    lower = text.spellings.lower
-    words = zip(text.word[slots].tolist(), text.filled[slots].tolist(), strict=True)
-    return [lower[word] if filled else "" for word, filled in words]
-
-
-def _introductions(text: Sentences) -> Column:
-    """For each slot, what the words before it would say of a name that starts there."""
-    cues = text.cues
-    introduced = np.full(len(text.filled), PLAIN, np.int32)
-    relative = cues["kin"] & ~text.capital
-    relative |= (after(relative) & cues["comma of to open"]) | (after(cues["born"]) & cues["to"])
-    relative |= after(relative) & cues["honorific title"]
-    introduced[after(relative)] = RELATIVE
-    alias = cues["alias born"] & ~after(cues["hyphen"]) | (
-        cues["as"] & (after(cues["known"]) | after(cues["known"], 2))
-    )
-    alias |= after(alias) & cues["quote"]
-    introduced[after(alias)] = ALIAS
-    speaker = after(cues["am"] & after(cues["first_person"]))
-    introduced[speaker | (after(cues["alias"], 2) & after(cues["first_person"], 3))] = SPEAKER
-    return introduced

@@ -7,8 +7,9 @@ salience halves with each sentence.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from difflib import SequenceMatcher
 
 from bootstrap.text.annotations import MENTION_FORMS
 from bootstrap.text.names import Name, compatible
@@ -16,18 +17,20 @@ from bootstrap.text.names import Name, compatible
 FULL, FAMILY, GIVEN, PRONOUN, POSSESSIVE, FIRST_PERSON = range(len(MENTION_FORMS))
 # How a mention stands in its sentence.
 SUBJECT, POSSESSOR, OTHER = range(3)
-# What the words before a name say of it.
-PLAIN, RELATIVE, ALIAS, SPEAKER = range(4)
+# What the words before a name say of it; COUPLE is "they" said of a married pair.
+PLAIN, RELATIVE, ALIAS, SPEAKER, COUPLE = range(5)
 
 SALIENCE = (1.0, 0.5, 0.25)  # by SUBJECT, POSSESSOR and OTHER
 DECAY = 0.5
 GIVEN_BONUS = 0.7
 TOPIC_BONUS = 0.35  # for the block's first subject
 GENDER_PENALTY = 2.5  # times the evidence against a pronoun's gender, which is at most 1
+NEAR = 16  # tokens, enough to pass over dates in brackets
 CANDIDATES = 8  # people kept in view, so that a block naming hundreds stays linear
 
 
-class Reference(NamedTuple):
+@dataclass(slots=True)
+class Reference:
     """A name or a pronoun."""
 
     first: int
@@ -35,12 +38,13 @@ class Reference(NamedTuple):
     sentence: int
     standing: int
     maleness: float  # the evidence of a title, given name or pronoun: 1 surely male, -1 surely female
-    phrase: int = -1  # -1 for a pronoun
-    text: str = ""
-    name: Name = Name((), (), "", ())
-    certain: bool = True  # false for a name that the tagger did not take for a person's
-    introduced: int = PLAIN
-    headword: bool = False  # opens the block as an encyclopaedia's subject does: "Name (born 1950)"
+    phrase: int  # -1 for a pronoun
+    text: str
+    name: Name
+    certain: bool  # false for a name that the tagger did not take for a person's
+    introduced: int
+    opens: bool  # is among the block's first words
+    headword: bool  # opens it as an encyclopaedia's subject does: "Name (born 1950)"
 
 
 @dataclass(eq=False, slots=True)
@@ -59,7 +63,7 @@ class Person:
 
 
 class Resolver:
-    """Reads one block's references in order. `mentions` then pairs those that it resolved with their people."""
+    """Reads one block's references in order. `mentions` pairs those that it resolved with their people."""
 
     def __init__(self, given: Person | None) -> None:
         self.given = given
@@ -67,6 +71,7 @@ class Resolver:
         self._by_word: dict[str, list[Person]] = {}
         self._recent: dict[Person, None] = {}
         self._has_topic = False
+        self._anchor: Person | None = None  # last mentioned other than as a relative
         if given:
             given.bonus = GIVEN_BONUS
             self._index(given, given.names[0])
@@ -78,10 +83,19 @@ class Resolver:
                 person = self._named(reference, following)
             elif reference.maleness:
                 person = self._antecedent(reference, following)
+            elif reference.introduced == COUPLE:
+                person = max(
+                    self._candidates(),
+                    key=lambda who: who.bonus + who.salience_in(reference.sentence),
+                    default=None,
+                )
             else:
                 person = self.given or self._speaker()
             if person:
                 self._record(reference, person)
+
+    def _candidates(self) -> Iterable[Person]:
+        return (self.given, *self._recent) if self.given and self.given not in self._recent else self._recent
 
     def _speaker(self) -> Person | None:
         return next((who for said, who in self.mentions[:CANDIDATES] if said.introduced == SPEAKER), None)
@@ -95,10 +109,10 @@ class Resolver:
     def _named(self, reference: Reference, following: list[Reference]) -> Person | None:
         name, previous = reference.name, self._previous(reference)
         # Nobody is their own relative: in "Franklin's father, Josiah Franklin" there are two people.
-        anchor = previous[1] if previous and reference.introduced == RELATIVE else None
+        anchor = self._anchor if previous and reference.introduced == RELATIVE else None
         person = self._lookup(reference, anchor)
-        if person is None and reference.introduced == ALIAS and previous:
-            person = previous[1]
+        if person is None and reference.introduced == ALIAS:
+            person = self._owner_of_alias(reference, following)
         if person is None and self.given and self._stands_for_given(reference, following):
             person = self.given
         if person is None:
@@ -116,6 +130,18 @@ class Resolver:
             person.maleness = reference.maleness
         return person
 
+    def _owner_of_alias(self, alias: Reference, following: list[Reference]) -> Person | None:
+        if previous := self._previous(alias):
+            # A doubtful name far from the person is more often a thing's: "the law known as Title IX".
+            return previous[1] if alias.certain or alias.first - previous[0].last <= NEAR else None
+        if not alias.certain:
+            return None
+        # "Born Anne Mobley in Omaha, Ramsey ..."
+        subject = next((other for other in following if other.standing == SUBJECT), None)
+        if subject is None or subject.sentence != alias.sentence or subject.introduced != PLAIN:
+            return None
+        return self._named(subject, []) if subject.phrase >= 0 else self.given
+
     def _lookup(self, reference: Reference, anchor: Person | None) -> Person | None:
         name = reference.name
         single = len(name.words) == 1
@@ -126,8 +152,9 @@ class Resolver:
             for person in sharing if len(sharing) <= CANDIDATES else (sharing[0], *sharing[-CANDIDATES:]):
                 if person is anchor or (single and person.maleness * reference.maleness < -0.8):
                     continue
+                exact = name in person.names[:CANDIDATES]
                 full = [known for known in person.names[:CANDIDATES] if len(known.words) > 1]
-                if not any(compatible(name, known) for known in full or person.names[:1]):
+                if not exact and not any(compatible(name, known) for known in full or person.names[:1]):
                     continue
                 if not full and not single and reference.introduced == RELATIVE:
                     continue
@@ -135,9 +162,8 @@ class Resolver:
                     continue
                 # A family name alone means the block's main bearer of it, not a relative.
                 by_family = single and not name.suffix and name.family == person.names[0].family
-                exact = name in person.names[:CANDIDATES] and not single
                 main = by_family and person.given, by_family and not person.relative
-                rank = (exact, *main, person.bonus + person.salience_in(reference.sentence))
+                rank = (exact and not single, *main, person.bonus + person.salience_in(reference.sentence))
                 if best is None or rank > best_rank:
                     best, best_rank = person, rank
         return best
@@ -146,7 +172,7 @@ class Resolver:
         """Whether a name unlike the given one is that person's: "Samuel Clemens, known as Mark Twain"."""
         assert self.given is not None
         given = self.given.names[0]
-        if self.mentions or not reference.certain:
+        if self.mentions or not reference.certain or reference.introduced == RELATIVE:
             return False
         if any(
             other.introduced == ALIAS
@@ -155,7 +181,21 @@ class Resolver:
             for other in following
         ):
             return True
-        return reference.headword and not set(given.words).isdisjoint(reference.name.words)
+        words = reference.name.words
+        if not words or not given.words:
+            return False
+        if (
+            len(words) > 1
+            and reference.standing == SUBJECT
+            and words[0] == given.words[0]
+            and reference.opens
+        ):
+            return True  # a birth name: "Grace Anna Goodhue" for Grace Coolidge
+        if words[0][:1] == given.words[0][:1] or len(words) == 1:
+            spelling = SequenceMatcher(None, words[-1], given.family)
+            if words[-1] != given.family and spelling.real_quick_ratio() > 0.85 and spelling.ratio() > 0.85:
+                return True
+        return reference.headword and not set(given.words).isdisjoint(words)
 
     def _index(self, person: Person, name: Name) -> None:
         for word in {*name.words[:1], name.family, *name.nicknames}:
@@ -174,7 +214,7 @@ class Resolver:
                 if person and person.maleness * pronoun.maleness > -0.3:
                     return person
         best, best_score = None, 0.0
-        for person in (self.given, *self._recent) if self.given else self._recent:
+        for person in self._candidates():
             agreement = person.maleness * pronoun.maleness
             if agreement <= -1:
                 continue
@@ -197,6 +237,8 @@ class Resolver:
             person.bonus += TOPIC_BONUS
         person.salience = person.salience_in(reference.sentence) + SALIENCE[reference.standing]
         person.sentence = reference.sentence
+        if reference.introduced != RELATIVE:
+            self._anchor = person
         self._recent.pop(person, None)
         self._recent[person] = None
         if len(self._recent) > CANDIDATES:
@@ -210,7 +252,7 @@ def _is_fuller(name: Name, known: Name) -> bool:
 
 def form_of(reference: Reference, person: Person) -> int:
     if reference.phrase < 0:
-        if not reference.maleness:
+        if not reference.maleness and reference.introduced != COUPLE:
             return FIRST_PERSON
         return POSSESSIVE if reference.standing == POSSESSOR else PRONOUN
     name, fullest = reference.name, person.names[0]

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from bootstrap.text.annotations import Annotations, Phrases, Tokens
+from bootstrap.text.chunks import PERSON
 from bootstrap.text.lexicon import describe, load_lexicon
 from bootstrap.text.mentions import find_people, locate_given
-from bootstrap.text.phrases import PERSON, find_phrases
+from bootstrap.text.phrases import find_phrases
 from bootstrap.text.sentences import Sentences
 from bootstrap.text.tagger import tag
 from bootstrap.text.tokenizer import hash_words, tokenize

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bootstrap.text.annotations import ROLES, TAGS
-from bootstrap.text.cues import Cues, Mask, after, label_table
+from bootstrap.text.cues import Cues, Mask, after, before, label_table
 from bootstrap.text.lexicon import Spellings
 from bootstrap.text.tagger import CONTINUES, Tagged
 from bootstrap.text.tokenizer import PARAGRAPH, TOUCHING, Tokenized
@@ -25,6 +25,7 @@ def sentence_starts(tokens: Tokenized, spellings: Spellings, tagged: Tagged, cue
         closed = closed | (after(closed) & closer)
     possible = after(closed | spellings.ends_in_stop.take(tokens.word)) & ~closer
     possible &= ~cues["stop comma close hyphen"] & (tagged.boundary != CONTINUES)
+    possible &= ~after(cues["circa honorific title before_year"]) & ~(cues["open"] & before(cues["year"]))
     # A short word before the stop may be an abbreviation that the tokenizer does not know.
     certain = after(cues["stop"] & spellings.ends_in_stop.take(tokens.word) & touching)
     certain &= spellings.capital.take(tokens.word) & after(tokens.end - tokens.start > 4, 2)
@@ -49,6 +50,7 @@ class Sentences:
         self.word = self.spread(tokens.word)
         self._tag, self._role = self.spread(tagged.tag), self.spread(tagged.role)
         self.touching = self.spread(tokens.gap == TOUCHING)
+        self.hyphen = self.cues["hyphen"] & self.touching & before(self.touching)  # within a word
         self.capital = self.of_word(spellings.capital)
         self.letters = self.of_word(spellings.has_letters)
         self.opening = self.filled & ~after(self.filled)

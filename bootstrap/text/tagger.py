@@ -117,7 +117,7 @@ def _convolve(
 def _run(
     vectors: Floats, word: Column, gap: Column, block: NDArray[np.int64], weights: Weights, states: Floats
 ) -> tuple[Column, Floats]:
-    """The best label of each head but the last, and the last head's scores. Fills ``states`` if it has rows."""
+    """The best label of each head but the last, and the last one's scores. Fills ``states``, if any."""
     count = len(word)
     labels = np.empty((len(_HEAD_LIMITS) - 2, count), np.int32)
     entity_scores = np.empty((count, len(ENTITY_KINDS)), np.float32)

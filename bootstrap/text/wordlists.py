@@ -23,7 +23,7 @@ SENTENCE_OPENERS = words(
 )
 
 MALE_HONORIFICS = words("mr sir lord fr herr monsieur")
-FEMALE_HONORIFICS = words("mrs ms miss dame lady madame madam mme mlle frau")
+FEMALE_HONORIFICS = words("mrs ms miss dame lady madame madam mme mlle frau fraulein fräulein")
 HONORIFICS = MALE_HONORIFICS | FEMALE_HONORIFICS | words("dr prof rev reverend hon honourable honorable msgr")
 # Titles that come before a name and are never a given name.
 MALE_TITLES = words("king prince emperor pope tsar sultan count baron archduke brother father")
@@ -88,13 +88,10 @@ CREEDS = words(
 # Adjectives that are part of a job's name, beside those that their endings give away.
 RANK_ADJECTIVES = words("prime chief vice senior junior civil associate assistant deputy public foreign head")
 
-# Each pronoun's gender: 1 male, -1 female, 0 for the first person.
-PRONOUNS = (
-    dict.fromkeys(("he", "him", "his", "himself"), 1)
-    | dict.fromkeys(("she", "her", "hers", "herself"), -1)
-    | dict.fromkeys(("i", "me", "my", "myself"), 0)
-)
-# Words that give away the gender of the name after them.
-GENDERED_WORDS = dict.fromkeys(MALE_HONORIFICS | MALE_TITLES | MALE_KIN, 1) | dict.fromkeys(
-    FEMALE_HONORIFICS | FEMALE_TITLES | FEMALE_KIN, -1
+MALE_PRONOUNS = words("he him his himself")
+FEMALE_PRONOUNS = words("she her hers herself")
+PRONOUNS = MALE_PRONOUNS | FEMALE_PRONOUNS
+WORKS = words(
+    """film movie novel novella book album song single play poem opera musical comedy drama thriller series
+    sitcom show documentary memoir autobiography essay treatise story painting ballet magazine journal"""
 )

@@ -13,6 +13,7 @@ import torch
 from numpy.typing import NDArray
 
 from bootstrap.text.lexicon import LEXICON_FILE, SHAPE_CLASSES, vocabulary_keys
+from bootstrap.text.names import without_qualifier
 from bootstrap.text.tagger import Floats
 from bootstrap.text.tokenizer import hash_words, tokenize
 from bootstrap.text.wordlists import KIN, TITLES
@@ -65,26 +66,44 @@ def classify(vectors: Floats, rows: list[int], targets: list[list[float]], decay
     return network(inputs).softmax(1).detach().numpy()
 
 
-def maleness(texts: list[str], labels: list[dict], row_of: dict[str, int], vectors: Floats) -> Floats:
-    """P(male) - P(female) as a given name, learned from the pronouns that follow names in the texts."""
-    votes: dict[str, Counter[str]] = defaultdict(Counter)
-    for text, label in zip(texts, labels, strict=False):
-        names = [(start, end) for start, end, kind in label["entities"] if kind == "PERSON"]
-        for (start, end), (limit, _) in zip(names, [*names[1:], (len(text), 0)], strict=False):
-            *given, family = text[start:end].split()
-            pronoun = re.search(r"\b(?:(he|his)|she|her)\b", text[end:limit].lower())
-            if given and pronoun and (start == names[0][0] or pronoun.start() < 40):
-                votes[given[0]]["male" if pronoun[1] else "female"] += 1
-            if given:
-                votes[family]["neither"] += 0.2  # type: ignore[assignment]
-    known = [word for word in votes if word in row_of and word.istitle() and word.isalpha()]
-    counts = np.array([[votes[word][kind] for kind in ("male", "female", "neither")] for word in known])
-    # Most pronouns in the texts are male, so a male pronoun after a woman's name is the common mistake.
-    counts[:, 1] *= 2
-    rows = [row_of[word] for word in known]
-    shares = classify(vectors, rows, (counts / (counts.sum(1, keepdims=True) + 0.5)).tolist(), 1e-3)
-    shares[rows] = (counts + 3 * shares[rows]) / (counts.sum(1, keepdims=True) + 3)
-    return shares[:, 0] - shares[:, 1]
+def gendered_names(data: Path) -> dict[str, bool]:
+    """Whether people are male: from the knowledge table, and from the pronouns in their articles."""
+    pronouns: dict[str, Counter[bool]] = defaultdict(Counter)
+    for name in ("longtail", "mentions"):
+        for line in lines_of(data / f"corpus/wikipedia-{name}.jsonl.gz"):
+            if line["source"] in pronouns or re.search(r"\(born|\d{4}\) was an? ", line["text"][:150]):
+                pronouns[line["source"]].update(
+                    map(bool, re.findall(r"\b(?:([Hh]e|[Hh]is)|[Ss]he|[Hh]er)\b", line["text"]))
+                )
+    people = {name: count[True] > count[False] for name, count in pronouns.items() if count}
+    for line in lines_of(data / "knowledge/people.jsonl.gz"):
+        for fact in line["facts"]:
+            if fact["type"] == "gender":
+                people[line["person"]] = fact["value"] == "male"
+    return people
+
+
+def maleness(data: Path, words: list[str], row_of: dict[str, int], vectors: Floats) -> Floats:
+    """P(male) - P(female) for a given name, shrunk towards 0 for words that are seldom given names."""
+    counts = np.zeros((len(words), 3))  # male, female, family name
+    for name, male in gendered_names(data).items():
+        given, *rest = without_qualifier(name).split()
+        if rest and given in row_of and given.isalpha():
+            counts[row_of[given], 0 if male else 1] += 1
+        if rest and rest[-1] in row_of:
+            counts[row_of[rest[-1]], 2] += 1
+
+    def first_share(pairs: NDArray[np.float64]) -> Floats:
+        rows = np.flatnonzero(pairs.sum(1))
+        targets = pairs[rows] / (pairs[rows].sum(1, keepdims=True) + 1)
+        guess = classify(vectors, rows.tolist(), targets.tolist(), 2e-3)[:, 0]
+        return (pairs[:, 0] + 2 * guess) / (pairs.sum(1) + 2)
+
+    # Most people in the data are men; without the factor, names common to both would pass for male.
+    male = first_share(counts[:, :2] * (1, 3))
+    common = [word.islower() and row % 20 == 0 for row, word in enumerate(words)]
+    given_share = first_share(np.stack([counts[:, :2].sum(1), counts[:, 2] + common], axis=1))
+    return (2 * male - 1) * np.minimum(1.5 * given_share, 0.9) * [word.istitle() for word in words]
 
 
 def job_words(data: Path, words: list[str], row_of: dict[str, int], vectors: Floats) -> NDArray[np.bool_]:
@@ -108,6 +127,7 @@ def job_words(data: Path, words: list[str], row_of: dict[str, int], vectors: Flo
         "member",
         "duke",
         "earl",
+        "provost",
     }
     lower = np.array([row_of.get(word.lower(), row) for row, word in enumerate(words)])
     # Unlisted words that end like jobs often are jobs, so they are not used as counter-examples.
@@ -171,7 +191,7 @@ def main() -> None:
     usual = [
         row_of.get(w.lower(), row) if counts[w.lower()] > counts[w] else row for row, w in enumerate(words)
     ]
-    gender = maleness(texts, labels, row_of, vectors) * [word.istitle() for word in words]
+    gender = maleness(arguments.data, words, row_of, vectors)
     lemmas = lemma_table(texts, labels)
     np.savez_compressed(
         LEXICON_FILE,

@@ -1,0 +1,79 @@
+"""What the words around a name say about it, where that outweighs the tagger's guess from its spelling."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from bootstrap.text.chunks import NAME, NATIONALITY, ORGANIZATION, PERSON, PLACE, Chunks, Slots
+from bootstrap.text.cues import Mask, after, before
+from bootstrap.text.sentences import Sentences
+
+LONGEST_LIST = 12  # of relatives
+
+
+def relatives(text: Sentences, first: Slots, last: Slots, kind: np.ndarray) -> Mask:
+    """Which phrases are names introduced as someone's relative: "his sons, Tom and Al", "born to Ann"."""
+    cues = text.cues
+    kin = cues["kin"] & (~text.capital | text.opening)
+    lead_in = (
+        kin | (after(kin) & cues["comma colon of open named"]) | (after(cues["born married"]) & cues["to"])
+    )
+    describing = (text.of_word(text.spellings.is_job) & ~text.capital) | cues["honorific title"]
+    for _ in range(2):
+        lead_in |= after(lead_in) & describing
+    may_be_person = (kind == PERSON) | (np.isin(kind, (PLACE, ORGANIZATION, NAME)) & (last - first <= 2))
+    # "The father of Impressionism" is no relative: after "of", the name must look like a person's.
+    forename = text.of_word(np.abs(text.spellings.maleness) > 60)[first]
+    looks_personal = (kind == PERSON) | (may_be_person & forename)
+    related = after(lead_in)[first] & np.where(after(cues["of comma"])[first], looks_personal, may_be_person)
+    separator = cues["comma and"]
+    previous_last = np.concatenate([[0], last[:-1]])[: len(first)]
+    listed = (first - previous_last <= 2) & separator[previous_last] & separator[first - 1]
+    listed &= (
+        may_be_person & (looks_personal | (last - first == 1)) & ~text.in_role("nsubj nsubjpass")[last - 1]
+    )
+    for _ in range(LONGEST_LIST):
+        related |= after(related) & listed
+    return related
+
+
+def correct_kinds(text: Sentences, chunks: Chunks) -> None:
+    cues = text.cues
+    first, last = chunks.spans()
+    kind = chunks.kind[first]
+    proper = np.isin(kind, (PERSON, PLACE, ORGANIZATION, NAME))
+    forename = text.of_word(np.abs(text.spellings.maleness) > 60)[first]
+
+    def preceded(mask: Mask) -> Mask:
+        return mask[first - 1]
+
+    def followed(mask: Mask) -> Mask:
+        return mask[last]
+
+    # "joined Anaeko"
+    kind[(kind == PERSON) & (last - first == 1) & ~forename & preceded(cues["joined"])] = ORGANIZATION
+
+    # "the film Rocky", "her role in Philadelphia", "Forrest Gump (1994)"
+    work = cues["work"] & ~text.capital & ~text.tagged("VB VBZ VBP")
+    role_in = cues["locative"] & after(cues["acted"])
+    dated = cues["open"] & before(cues["year"]) & before(cues["close"], 2)
+    titled = preceded(work | role_in) | (followed(dated) & ~preceded(cues["married by to"]))
+    kind[((kind == PERSON) | (kind == PLACE)) & titled & ~followed(cues["genitive"])] = NAME
+
+    # "Ms. Paris", "Lathrop was born", "Thena's son", "Kro and his wife"
+    life = cues["born died married"] | (cues["was open comma"] & before(cues["born died"]))
+    life |= (cues["genitive"] & before(cues["kin"])) | (
+        cues["and"] & before(cues["pronoun"]) & before(cues["kin"], 2)
+    )
+    lifespan = cues["open"] & before(cues["year"]) & before(cues["hyphen"], 2) & before(cues["was"], 5)
+    is_object = preceded(text.tagged("IN DT") | cues["comma"]) | followed(before(cues["hyphen"], 1))
+    personal = (followed(life) & ~is_object) | (
+        followed(lifespan) & text.opening[first] & (kind != ORGANIZATION)
+    )
+    kind[proper & (personal | preceded(cues["honorific"] & text.capital)) & (last - first <= 5)] = PERSON
+    kind[relatives(text, first, last, kind)] = PERSON
+
+    # "(Arabic: ...)" names a language, and "U.S." stays a place when it describes something.
+    kind[(proper | (kind == NATIONALITY)) & followed(cues["colon"]) & preceded(cues["open semicolon"])] = NAME
+    kind[(last - first == 1) & (cues["country"] & text.capital)[first] & proper] = PLACE
+    chunks.assign(first, last, kind)
