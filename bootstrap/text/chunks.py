@@ -69,8 +69,9 @@ class Chunks:
 def search(pattern: re.Pattern[bytes], **letters: Mask) -> tuple[Slots, Slots]:
     """The spans of the pattern, or of its group. A slot's letter is the last one whose mask holds."""
     spelt = np.zeros(len(next(iter(letters.values()))), np.uint8)
-    for letter, mask in letters.items():
-        np.putmask(spelt, mask, ord(letter))
-    spans = [match.span(pattern.groups) for match in pattern.finditer(spelt.tobytes())]
+    for rank, mask in enumerate(letters.values(), 1):
+        np.maximum(spelt, mask.view(np.uint8) * rank, out=spelt)
+    alphabet = "".join([" ", *letters]).ljust(256).encode()
+    spans = [match.span(pattern.groups) for match in pattern.finditer(spelt.tobytes().translate(alphabet))]
     first, last = np.array(spans, np.int64).reshape(-1, 2).T
     return first, last

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import re
+
 import numpy as np
 
-from bootstrap.text.chunks import NAME, NATIONALITY, ORGANIZATION, PERSON, PLACE, Chunks, Slots
+from bootstrap.text.annotations import ranges
+from bootstrap.text.chunks import NAME, NATIONALITY, ORGANIZATION, PERSON, PLACE, Chunks, Slots, search
 from bootstrap.text.cues import Mask, after, before
 from bootstrap.text.sentences import Sentences
 
 LONGEST_LIST = 12  # of relatives
+_ASIDE = re.compile(rb"Ow{0,12}C")
 
 
 def relatives(text: Sentences, first: Slots, last: Slots, kind: np.ndarray) -> Mask:
@@ -16,9 +20,13 @@ def relatives(text: Sentences, first: Slots, last: Slots, kind: np.ndarray) -> M
     cues = text.cues
     kin = cues["kin"] & (~text.capital | text.opening)
     lead_in = (
-        kin | (after(kin) & cues["comma colon of open named"]) | (after(cues["born married"]) & cues["to"])
+        kin
+        | (after(kin) & cues["comma colon hyphen of open named"])
+        | (after(cues["born married"]) & cues["to"])
     )
-    describing = (text.of_word(text.spellings.is_job) & ~text.capital) | cues["honorific title"]
+    # "born in Ulm, Germany, to ..."
+    lead_in |= cues["to"] & text.sentence_has(cues["born"]) & after(text.capital | cues["comma year close"])
+    describing = (text.job & ~text.capital) | cues["honorific title"]
     for _ in range(2):
         lead_in |= after(lead_in) & describing
     may_be_person = (kind == PERSON) | (np.isin(kind, (PLACE, ORGANIZATION, NAME)) & (last - first <= 2))
@@ -26,14 +34,18 @@ def relatives(text: Sentences, first: Slots, last: Slots, kind: np.ndarray) -> M
     forename = text.of_word(np.abs(text.spellings.maleness) > 60)[first]
     looks_personal = (kind == PERSON) | (may_be_person & forename)
     related = after(lead_in)[first] & np.where(after(cues["of comma"])[first], looks_personal, may_be_person)
-    separator = cues["comma and"]
-    previous_last = np.concatenate([[0], last[:-1]])[: len(first)]
-    listed = (first - previous_last <= 2) & separator[previous_last] & separator[first - 1]
-    listed &= (
-        may_be_person & (looks_personal | (last - first == 1)) & ~text.in_role("nsubj nsubjpass")[last - 1]
-    )
+    # The rest of a list follows, past whatever stands in brackets: "Li (1983), Shir (1984) and Ann".
+    aside = np.zeros(len(text.filled), bool)
+    aside[ranges(*search(_ASIDE, w=text.filled, O=cues["open"], C=cues["close"]))] = True
+    main = np.flatnonzero(~aside[first])
+    words_so_far, separator = np.cumsum(~aside & ~cues["comma and"]), cues["comma and"]
+    listed = may_be_person & (looks_personal | (last - first == 1)) & separator[first - 1]
+    listed = (listed & ~text.in_role("nsubj nsubjpass")[last - 1])[main]
+    listed[1:] &= words_so_far[first[main[1:]] - 1] == words_so_far[last[main[:-1]] - 1]
+    chain = related[main]
     for _ in range(LONGEST_LIST):
-        related |= after(related) & listed
+        chain |= after(chain) & listed
+    related[main] = chain
     return related
 
 
@@ -58,6 +70,7 @@ def correct_kinds(text: Sentences, chunks: Chunks) -> None:
     role_in = cues["locative"] & after(cues["acted"])
     dated = cues["open"] & before(cues["year"]) & before(cues["close"], 2)
     titled = preceded(work | role_in) | (followed(dated) & ~preceded(cues["married by to"]))
+    titled &= ~text.sentence_has(cues["offspring"])[first]
     kind[((kind == PERSON) | (kind == PLACE)) & titled & ~followed(cues["genitive"])] = NAME
 
     # "Ms. Paris", "Lathrop was born", "Thena's son", "Kro and his wife"
@@ -71,6 +84,8 @@ def correct_kinds(text: Sentences, chunks: Chunks) -> None:
         followed(lifespan) & text.opening[first] & (kind != ORGANIZATION)
     )
     kind[proper & (personal | preceded(cues["honorific"] & text.capital)) & (last - first <= 5)] = PERSON
+    introduced = cues["am"] & after(cues["first_person"]) | (cues["was"] & after(cues["alias"]))
+    kind[proper & forename & preceded(introduced)] = PERSON  # "I am Ann Reed", "her name is Ann Reed"
     kind[relatives(text, first, last, kind)] = PERSON
 
     # "(Arabic: ...)" names a language, and "U.S." stays a place when it describes something.

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterable, Set
 from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bootstrap.text import wordlists
-from bootstrap.text.annotations import Column
+from bootstrap.text.annotations import ROLES, TAGS
 from bootstrap.text.dates import MONTHS
 from bootstrap.text.wordlists import words
 
@@ -41,10 +42,12 @@ CUES = {
     "before_year": words("in until since born died b d fl r"),
     "honorific": wordlists.HONORIFICS,
     "title": wordlists.TITLES,
+    "epithet": words("great elder younger"),
     "particle": wordlists.PARTICLES,
     "generation": wordlists.GENERATIONS,
     "regnal": wordlists.REGNAL_NUMBERS,
     "postnominal": wordlists.POSTNOMINALS,
+    "degree": words("phd ph.d mba m.b.a ba b.a bs b.s bsc b.sc msc m.sc m.a m.d j.d ll.b ll.m llb a.b mfa"),
     "institution": wordlists.INSTITUTIONS,
     "company": wordlists.COMPANY_SUFFIXES,
     "creed": wordlists.CREEDS,
@@ -82,45 +85,56 @@ CUES = {
     "known": words("known referred"),
     "alias": words("née nee né name nickname nicknamed pseudonym alias aka a.k.a"),
 }
-_BITS = {name: 1 << bit for bit, name in enumerate(CUES)}
 
 
-def _bits_by_word() -> dict[str, int]:
-    bits: dict[str, int] = defaultdict(int)
-    for name, members in CUES.items():
-        for word in members:
-            bits[word] |= _BITS[name]
-            if word[-1].isalpha():
-                bits[word + "."] |= _BITS[name]
-    return dict(bits)
+class Vocabulary:
+    """Codes of one byte, each standing for a set of classes. Code 0 is in no class."""
+
+    def __init__(self, classes: Iterable[Set[str]]) -> None:
+        self.classes = [frozenset[str](), *classes]
+        self.names = frozenset[str]().union(*self.classes)
+        self._tables: dict[str, bytes] = {}
+
+    def table(self, names: str) -> bytes:
+        """For `bytes.translate`: 1 for each code that is in any of the named classes."""
+        if names not in self._tables:
+            wanted = set(names.split())
+            if not wanted <= self.names:
+                raise KeyError(wanted - self.names)
+            self._tables[names] = bytes(bool(wanted & own) for own in self.classes).ljust(256, b"\0")
+        return self._tables[names]
 
 
-_WORD_BITS = _bits_by_word()
+class Labels:
+    """A column of codes. ``labels["month day"]`` says of each token whether it is in either class."""
 
-
-class Cues:
-    """``cues["month"]`` says of each token whether its word is in that class of `CUES`."""
-
-    def __init__(self, bits: NDArray[np.int64]) -> None:
-        self.bits = bits
+    def __init__(self, codes: NDArray[np.uint8], vocabulary: Vocabulary) -> None:
+        self._codes, self._vocabulary = codes.tobytes(), vocabulary
         self._masks: dict[str, Mask] = {}
 
-    @classmethod
-    def of(cls, lower: list[str], word: Column) -> Cues:
-        return cls(np.fromiter(map(_WORD_BITS.get, lower, repeat(0)), np.int64, len(lower)).take(word))
-
     def __getitem__(self, names: str) -> Mask:
-        """Several classes, separated by spaces, mean any of them."""
         if names not in self._masks:
-            self._masks[names] = (self.bits & sum(_BITS[name] for name in names.split())).astype(bool)
+            self._masks[names] = np.frombuffer(self._codes.translate(self._vocabulary.table(names)), bool)
         return self._masks[names]
 
 
-def label_table(labels: tuple[str, ...], wanted: str) -> Mask:
-    """A mask over ``labels``, to be indexed by a column of them."""
-    table = np.zeros(len(labels), bool)
-    table[[labels.index(label) for label in wanted.split()]] = True
-    return table
+def _code_words() -> tuple[Vocabulary, dict[str, int]]:
+    """One code for each combination of cues that some word has; there are fewer than 100."""
+    cues_of: dict[str, frozenset[str]] = defaultdict(frozenset)
+    for name, members in CUES.items():
+        for word in members:
+            for spelling in (word, word + ".") if word[-1].isalpha() else (word,):
+                cues_of[spelling] |= {name}
+    codes = {cues: code for code, cues in enumerate(set(cues_of.values()), 1)}
+    return Vocabulary(codes), {word: codes[cues] for word, cues in cues_of.items()}
+
+
+CUE_VOCABULARY, _WORD_CODES = _code_words()
+TAG_VOCABULARY, ROLE_VOCABULARY = (Vocabulary({label} for label in labels) for labels in (TAGS, ROLES))
+
+
+def cue_codes(lower: list[str]) -> NDArray[np.uint8]:
+    return np.fromiter(map(_WORD_CODES.get, lower, repeat(0)), np.uint8, len(lower))
 
 
 def after(mask: Mask, distance: int = 1) -> Mask:

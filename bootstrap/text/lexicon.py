@@ -26,6 +26,7 @@ class Lexicon(NamedTuple):
     word_class: NDArray[np.int16]
     maleness: NDArray[np.int8]  # as a given name: from -100, surely female, to 100, surely male
     is_job: NDArray[np.bool_]  # names what a person is or does
+    is_demonym: NDArray[np.bool_]
     class_names: tuple[str, ...]
     lemmas: dict[str, str]
 
@@ -45,6 +46,7 @@ class Spellings(NamedTuple):
     size: Column
     maleness: NDArray[np.int8]
     is_job: NDArray[np.bool_]
+    is_demonym: NDArray[np.bool_]
     word_class: Column
 
 
@@ -54,11 +56,8 @@ def load_lexicon() -> Lexicon:
         class_names, forms, lemmas = (
             saved[name].tobytes().decode().split("\n") for name in ("class_names", "forms", "lemmas")
         )
-        columns = (saved[name] for name in ("keys", "word_class", "maleness", "is_job"))
-        keys, word_class, maleness, is_job = columns
-    return Lexicon(
-        keys, word_class, maleness, is_job, tuple(class_names), dict(zip(forms, lemmas, strict=True))
-    )
+        columns = {name: saved[name] for name in ("keys", "word_class", "maleness", "is_job", "is_demonym")}
+    return Lexicon(**columns, class_names=tuple(class_names), lemmas=dict(zip(forms, lemmas, strict=True)))
 
 
 def stem(word: str) -> str:
@@ -118,6 +117,7 @@ def describe(words: list[str]) -> Spellings:
         size=size.astype(np.int32),
         maleness=lexicon.maleness[entry],
         is_job=lexicon.is_job[entry],
+        is_demonym=lexicon.is_demonym[entry],
         word_class=word_class.astype(np.int32),
     )
 

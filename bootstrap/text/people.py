@@ -2,7 +2,7 @@
 
 One pass in reading order, in time linear in the number of names and pronouns. Pronouns are resolved by
 salience (Lappin and Leass, 1994): a mention adds to its person's salience by grammatical role, and
-salience halves with each sentence.
+salience decays with each sentence.
 """
 
 from __future__ import annotations
@@ -21,10 +21,11 @@ SUBJECT, POSSESSOR, OTHER = range(3)
 PLAIN, RELATIVE, ALIAS, SPEAKER, COUPLE = range(5)
 
 SALIENCE = (1.0, 0.5, 0.25)  # by SUBJECT, POSSESSOR and OTHER
-DECAY = 0.5
+DECAY = 0.6
 GIVEN_BONUS = 0.7
-TOPIC_BONUS = 0.35  # for the block's first subject
-GENDER_PENALTY = 2.5  # times the evidence against a pronoun's gender, which is at most 1
+TOPIC_BONUS = 0.2  # for the block's first subject
+SUBJECT_BONUS = 1.0  # for the latest subject of the pronoun's own sentence
+GENDER_PENALTY = 2.0  # times the evidence against a pronoun's gender, which is at most 1
 NEAR = 16  # tokens, enough to pass over dates in brackets
 CANDIDATES = 8  # people kept in view, so that a block naming hundreds stays linear
 
@@ -57,6 +58,7 @@ class Person:
     bonus: float = 0.0
     salience: float = 0.0
     sentence: int = 0  # of the last mention
+    was_subject: bool = False
 
     def salience_in(self, sentence: int) -> float:
         return self.salience * DECAY ** (sentence - self.sentence) if self.salience else 0.0
@@ -70,7 +72,7 @@ class Resolver:
         self.mentions: list[tuple[Reference, Person]] = []
         self._by_word: dict[str, list[Person]] = {}
         self._recent: dict[Person, None] = {}
-        self._has_topic = False
+        self._subject: tuple[Person, int] | None = None  # the latest, with its sentence
         self._anchor: Person | None = None  # last mentioned other than as a relative
         if given:
             given.bonus = GIVEN_BONUS
@@ -148,7 +150,7 @@ class Resolver:
         keys = (name.family,) if single else (name.family, name.words[0])
         best, best_rank = None, (False, False, False, 0.0)
         for key in keys:
-            sharing = self._by_word.get(key, ())
+            sharing = self._by_word.get(key, [])
             for person in sharing if len(sharing) <= CANDIDATES else (sharing[0], *sharing[-CANDIDATES:]):
                 if person is anchor or (single and person.maleness * reference.maleness < -0.8):
                     continue
@@ -156,7 +158,7 @@ class Resolver:
                 full = [known for known in person.names[:CANDIDATES] if len(known.words) > 1]
                 if not exact and not any(compatible(name, known) for known in full or person.names[:1]):
                     continue
-                if not full and not single and reference.introduced == RELATIVE:
+                if not full and not single and not person.given and not _completes(reference, person):
                     continue
                 if not reference.certain and not single and not person.given and name not in full:
                     continue
@@ -219,12 +221,15 @@ class Resolver:
             if agreement <= -1:
                 continue
             score = person.bonus + person.salience_in(pronoun.sentence) + GENDER_PENALTY * min(agreement, 0)
+            if self._subject == (person, pronoun.sentence):
+                score += SUBJECT_BONUS
             if previous and person is previous[1]:
                 distance = pronoun.first - previous[0].last
                 if pronoun.standing == POSSESSOR and distance <= 1:  # "Smith and his wife"
                     score += 1.5
                 elif pronoun.standing == OTHER and previous[0].standing == SUBJECT and distance <= 4:
-                    score = min(score, 0.01)  # in "Smith met him", him is not Smith
+                    # In "Smith met him", him is not Smith.
+                    score = score + 1 if pronoun.text.endswith("self") else min(score, 0.01)
             if score > best_score:
                 best, best_score = person, score
         return best or Person("")
@@ -232,11 +237,13 @@ class Resolver:
     def _record(self, reference: Reference, person: Person) -> None:
         if reference.phrase < 0 and reference.maleness:
             person.maleness = reference.maleness
-        if reference.standing == SUBJECT and not self._has_topic and not person.relative:
-            self._has_topic = True
+        if reference.standing == SUBJECT and not self._subject and not person.relative:
             person.bonus += TOPIC_BONUS
         person.salience = person.salience_in(reference.sentence) + SALIENCE[reference.standing]
         person.sentence = reference.sentence
+        if reference.standing == SUBJECT:
+            person.was_subject = True
+            self._subject = person, reference.sentence
         if reference.introduced != RELATIVE:
             self._anchor = person
         self._recent.pop(person, None)
@@ -244,6 +251,17 @@ class Resolver:
         if len(self._recent) > CANDIDATES:
             del self._recent[next(other for other in self._recent if not other.bonus)]
         self.mentions.append((reference, person))
+
+
+def _completes(reference: Reference, person: Person) -> bool:
+    """Whether a full name belongs to someone known so far by one word of it.
+
+    Once a text calls its subject "Reed", a later "John Reed" is nearly always a relative.
+    """
+    if reference.introduced in (RELATIVE, ALIAS):
+        return reference.introduced == ALIAS
+    by_family = person.names[0].family == reference.name.family
+    return not by_family or (not person.was_subject and reference.standing == SUBJECT)
 
 
 def _is_fuller(name: Name, known: Name) -> bool:

@@ -34,7 +34,9 @@ _DATE = re.compile(
 # w another word, p punctuation. A short title may be in sentence case.
 _QUOTED = re.compile(rb"O(T(?:[Tfp]{0,18}T|[Tfw]{0,4}[Tw])?)p?C")
 # W a word such as "novel", f a small word that seldom ends a title, a any other, D a year in brackets
-_TITLE = re.compile(rb"W(T(?:[Tfa]{0,10}T(?=D)|T*(?:f{1,2}T+(?![Tfa]))?))")
+_TITLE = re.compile(rb"W(T(?:T*(?:[fa]{1,2}T+){0,3}(?=D)|T*(?:f{1,2}T+(?![Tfa]))?))")
+# S the start of a sentence, O and C brackets, I "is", x a modifier: "Big Sur (...) is a 1962 novel".
+_DEFINED_TITLE = re.compile(rb"S(T[Tfa]{0,12}?)(?:O[^SC]{0,20}C)?I[fa][Tfx]{0,7}W")
 _NUMERIC_DATE = re.compile(r"\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d{4}")
 _CLASSIFYING = ("al", "ic", "ary", "ar", "tive", "ian", "ist")  # "theoretical physicist", "literary critic"
 
@@ -50,7 +52,7 @@ def find_phrases(text: Sentences, tagged: Tagged, given_first: Slots, given_last
     known = ranges(text.slot[given_first], text.slot[given_last - 1] + 1)
     known = known[text.filled[known] & ~in_date[known]]
     chunks.kind[known[chunks.kind[known] == NONE]] = PERSON
-    chunks.linked[np.setdiff1d(known, text.slot[given_first])] = True
+    chunks.linked[ranges(text.slot[given_first] + 1, text.slot[given_last - 1] + 1)] = True
     jobs = grow_names(text, chunks, in_date)
     choose_kinds(text, chunks, tagged)
     chunks.assign(*dates, DATE)
@@ -82,7 +84,7 @@ def _dates(text: Sentences, chunks: Chunks) -> tuple[Slots, Slots]:
     year = cues["year"] & ~(
         before(text.tagged("NNS")) & ~after(text.tagged("IN DT PRP$") | cues["comma month"])
     )
-    year |= three & ~counted & (after(cues["before_year"]) | in_range)
+    year |= three & ~counted & (after(cues["before_year month"]) | in_range)
     year |= text.of_word(spellings.digits == 4) & before(era)
     day = cues["day ordinal"]
     month = cues["month"] & text.capital
@@ -111,7 +113,7 @@ def _quoted_titles(text: Sentences, chunks: Chunks) -> None:
         w=text.letters & ~text.tagged("VBD VBZ VBP MD"),
         f=text.tagged("IN DT CC TO POS HYPH RP PRP$") | cues["particle hyphen genitive"],
         p=text.tagged(", . :") | cues["stop comma"],
-        T=text.capital | text.of_word(text.spellings.has_digits),
+        T=text.capital | text.numeral,
         C=quote & text.touching,
         O=opening,
     )
@@ -121,13 +123,30 @@ def _quoted_titles(text: Sentences, chunks: Chunks) -> None:
 def _titles_of_works(text: Sentences, chunks: Chunks) -> None:
     """Titles without quotation marks, known by what is around them: "the novel Of Mice and Men was"."""
     cues = text.cues
+    work = cues["work"] & ~text.capital & text.tagged("NN")
+    small_words = {
+        "f": cues["of the genitive"] | text.hyphen,
+        "a": text.tagged("IN DT TO CC") & ~cues["by of the"] & ~after(cues["and"]),
+    }
     first, last = search(
         _TITLE,
-        f=cues["of the genitive"] | text.hyphen,
-        a=text.tagged("IN DT TO CC") & ~cues["by of the"],
+        **small_words,
         T=text.capital & (chunks.kind != DATE) & ~text.opening,
-        W=cues["work"] & ~text.capital & text.tagged("NN"),
+        W=work,
         D=cues["open"] & before(cues["year"]) & before(cues["close"], 2),
+    )
+    chunks.assign(first, last, NAME)
+    modifier = text.tagged("JJ JJS CD NN VBN") & ~text.job
+    first, last = search(
+        _DEFINED_TITLE,
+        x=modifier,
+        **small_words,
+        T=text.capital,
+        W=work & ~before(text.tagged("NN NNS JJ") | cues["and comma hyphen"] | text.job),
+        O=cues["open"],
+        C=cues["close"],
+        I=cues["was"],
+        S=~text.filled,
     )
     chunks.assign(first, last, NAME)
 
@@ -137,9 +156,7 @@ def _nouns_and_numbers(text: Sentences, chunks: Chunks, jobs: Mask) -> None:
     free = chunks.kind == NONE
     hyphen = text.hyphen & free
     # The tagger takes some jobs in lists for adjectives or verbs: "actor, comic and poet".
-    listed = (
-        text.of_word(text.spellings.is_job) & before(cues["comma and stop of"]) & text.tagged("JJ JJR VB VBP")
-    )
+    listed = text.job & before(cues["comma and stop of"]) & text.tagged("JJ JJR VB VBP")
     noun = (
         free & text.letters & ((text.tagged("NN NNS NNP NNPS") & ~cues["honorific weekday"]) | jobs | listed)
     )
@@ -155,3 +172,4 @@ def _nouns_and_numbers(text: Sentences, chunks: Chunks, jobs: Mask) -> None:
     number = text.tagged("CD") & (chunks.kind == NONE)
     chunks.kind[number] = NUMBER
     join(number, number)
+    join(number & text.letters, hyphen, number & text.letters, kind=NUMBER)

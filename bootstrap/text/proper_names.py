@@ -29,9 +29,16 @@ def tagged_names(text: Sentences, tagged: Tagged) -> Chunks:
     chunks.kind[text.slot[named]] = _KIND_OF_ENTITY[tagged.entity_scores[named].argmax(1)]
     chunks.linked = text.spread(tagged.boundary == CONTINUES)
     hyphen = text.hyphen
+    # A demonym is a phrase of its own unless a name goes on from it: "an American Jesuit", "the French Navy".
+    demonym = text.of_word(text.spellings.is_demonym) & text.capital & ~cues["creed"] & ~chunks.linked
+    describes = before(cues["creed"] | text.of_word(text.spellings.is_demonym))
+    describes |= before(text.job & ~text.capital, 2) & (chunks.kind == NAME)
+    demonym &= (chunks.kind != PERSON) & (describes | ~before(chunks.linked | text.capital))
+    chunks.kind[demonym] = NATIONALITY
+    chunks.linked &= ~after(demonym)
     nationality = chunks.kind == NATIONALITY
     chunks.drop(
-        ~(text.letters | text.of_word(text.spellings.has_digits) | hyphen | cues["ampersand"])
+        ~(text.letters | text.numeral | hyphen | cues["ampersand"])
         | (
             cues["and ampersand genitive"]
             & (after(chunks.kind == PERSON) | after(nationality))
@@ -54,7 +61,7 @@ def tagged_names(text: Sentences, tagged: Tagged) -> Chunks:
 def split_off_titles(text: Sentences, chunks: Chunks) -> None:
     """Take "Senator", "Dr." and "OBE" out of the names that the tagger put them in."""
     cues = text.cues
-    job = text.of_word(text.spellings.is_job)
+    job = text.job
     for _ in range(2):
         first = (chunks.kind != NONE) & ~chunks.linked
         person = chunks.kind == PERSON
@@ -62,10 +69,17 @@ def split_off_titles(text: Sentences, chunks: Chunks) -> None:
         chunks.drop(first & (title | (job & before(cues["of"]) & ~person)))
         chunks.drop((chunks.kind != NONE) & ~chunks.linked & cues["of for the"] & ~text.capital)
     person = chunks.kind == PERSON
-    chunks.drop(cues["postnominal"] & after(person) & after(person, 2))
+    chunks.drop(_letters_after_name(text, person) | (cues["degree"] & ~before(chunks.linked)))
     # A title that stands alone, or after a nationality, is a job: "promoted to Corporal", "a German General".
     alone = ~chunks.linked & cues["title"] & ~(person & cues["male"]) & ~text.in_role("nsubj nsubjpass poss")
     chunks.drop(~before(chunks.linked) & (alone | (job & chunks.linked & after(chunks.kind == NATIONALITY))))
+
+
+def _letters_after_name(text: Sentences, person: Mask) -> Mask:
+    """As in "Ann Reed OBE" and "Ann Reed, MD"."""
+    ends_name = person & after(person)
+    letters = text.cues["postnominal"] & text.capital & ~before(text.capital & ~text.cues["postnominal"])
+    return letters & (after(ends_name) | (after(text.cues["comma"]) & after(ends_name, 2)))
 
 
 def grow_names(text: Sentences, chunks: Chunks, in_date: Mask) -> Mask:
@@ -81,11 +95,11 @@ def grow_names(text: Sentences, chunks: Chunks, in_date: Mask) -> Mask:
         cues["honorific"] & ~after(free) & before(text.letters) & ~before(cues["of"])
     )
     # A job title is a run of free capitals that ends in a job word: "Chief Executive Officer".
-    jobs = free & (text.of_word(text.spellings.is_job) | cues["honorific title"])
+    jobs = free & (text.job | cues["honorific title"])
     jobs &= ~before(free & cues["institution"])
     for _ in range(3):
         jobs |= free & (before(jobs) | (before(hyphen) & before(jobs, 2))) & ~cues["institution"]
-    loose = free & ~jobs & ~(cues["postnominal"] & after(person))
+    loose = free & ~jobs & ~_letters_after_name(text, person) & ~cues["degree"]
     chunks.kind[loose] = NAME
     named = chunks.kind != NONE
     proper = named & capital
@@ -123,6 +137,7 @@ def grow_names(text: Sentences, chunks: Chunks, in_date: Mask) -> Mask:
     regnal = cues["regnal"] & capital & ~text.tagged("PRP")
     join(person, regnal)
     join(person & given_name, the, capital & ~before(capital) & ~place)
+    join(person, the, capital & cues["epithet"] & ~before(capital))
     lone_given_name = person & given_name & ~after(person)
     join((regnal & after(person)) | lone_given_name, of, place)
 
@@ -158,6 +173,7 @@ def choose_kinds(text: Sentences, chunks: Chunks, tagged: Tagged) -> None:
         return np.logical_or.reduceat(mask[slots], offsets)
 
     cues, person = text.cues, chunks.kind == PERSON
+    kind[~holds(chunks.kind != NATIONALITY)] = NATIONALITY
     kind[(kind == NATIONALITY) & holds(cues["creed"] | (chunks.kind != NATIONALITY))] = NAME
     kind[holds(person & ~chunks.linked) & holds(cues["of regnal generation quote"] & after(person))] = PERSON
     kind[holds(cues["institution company"] & text.capital & ~person) & (last - first > 1)] = ORGANIZATION

@@ -81,7 +81,7 @@ class References:
 
         title = first - 1 - (cues["comma"] & after(cues["kin"]))[first - 1]  # "his wife, Mary"
         by_title = cues["male"][title].astype(int) - cues["female"][title]
-        by_forename = text.spellings.maleness[text.word[first]] / 100 * np.where(last - first > 1, 1, 0.4)
+        by_forename = text.spellings.maleness[text.word[first]] / 100 * np.where(last - first > 1, 1, 0.35)
         position = text.token[first] - tokens.block_tokens[block[phrase]]
         standing = np.minimum(self._standing[text.slot[found.head[phrase]]], self._standing[last - 1])
         standing[position == 0] = SUBJECT
@@ -120,12 +120,11 @@ class References:
         quotes = text.token[cues["double_quote"]]
         quoted = (quotes.searchsorted(token) - quotes.searchsorted(block_start)) % 2 == 1
         # "They" is taken for a couple in a sentence about children, or just after one about a marriage.
-        sentence, plural = text.sentence[token], cues["plural"][slots]
-        married, parents = (np.zeros(len(text.filled), bool) for _ in range(2))
-        married[text.sentence[text.token[cues["married marriage"]]]] = True
-        parents[text.sentence[text.token[cues["offspring"]]]] = True
-        continues = sentence > text.sentence[block_start]
-        couple = parents[sentence] | married[sentence] | (married[sentence - 1] & continues)
+        plural = cues["plural"][slots]
+        married = text.sentence_has(cues["married marriage"])
+        opening = text.sentence.searchsorted(text.sentence[token])
+        couple = (married | text.sentence_has(cues["offspring"]))[slots]
+        couple |= married[text.slot[opening - 1]] & (opening > block_start)
         kept = ~in_phrase & np.where(plural, couple, cues["pronoun"][slots] | ~quoted)
         slots, token = slots[kept], token[kept]
         return {

@@ -100,10 +100,10 @@ def maleness(data: Path, words: list[str], row_of: dict[str, int], vectors: Floa
         return (pairs[:, 0] + 2 * guess) / (pairs.sum(1) + 2)
 
     # Most people in the data are men; without the factor, names common to both would pass for male.
-    male = first_share(counts[:, :2] * (1, 3))
+    male_share = first_share(counts[:, :2] * (1, 3))
     common = [word.islower() and row % 20 == 0 for row, word in enumerate(words)]
     given_share = first_share(np.stack([counts[:, :2].sum(1), counts[:, 2] + common], axis=1))
-    return (2 * male - 1) * np.minimum(1.5 * given_share, 0.9) * [word.istitle() for word in words]
+    return (2 * male_share - 1) * np.minimum(1.5 * given_share, 0.9) * [word.istitle() for word in words]
 
 
 def job_words(data: Path, words: list[str], row_of: dict[str, int], vectors: Floats) -> NDArray[np.bool_]:
@@ -139,6 +139,20 @@ def job_words(data: Path, words: list[str], row_of: dict[str, int], vectors: Flo
     targets = [[0.0, 4.0]] * len(rows) + [[1.0, 0.0]] * len(others)
     likely = classify(vectors, rows + others, targets, 1e-3)[lower, 1] > 0.6
     return likely | np.array([word.lower() in jobs for word in words])
+
+
+def demonyms(texts: list[str], labels: list[dict], words: list[str]) -> NDArray[np.bool_]:
+    """Words that the teacher nearly always takes for a nationality when they stand alone."""
+    alone: Counter[str] = Counter()
+    national: Counter[str] = Counter()
+    for text, label in zip(texts, labels, strict=False):
+        for start, end, kind in label["entities"]:
+            alone[text[start:end]] += 1
+            national[text[start:end]] += kind in ("NORP", "LANGUAGE")
+    plausible = [
+        word.istitle() and (word == "Swiss" or not word.endswith(("s", "ist", "ism"))) for word in words
+    ]
+    return np.array([national[word] >= max(3, 0.8 * alone[word]) for word in words]) & plausible
 
 
 def lemma_table(texts: list[str], labels: list[dict]) -> dict[str, str]:
@@ -199,6 +213,7 @@ def main() -> None:
         word_class=np.insert(member[usual] + len(SHAPE_CLASSES), 0, 0).astype(np.int16),
         maleness=np.insert(100 * gender, 0, 0).astype(np.int8),
         is_job=np.insert(job_words(arguments.data, words, row_of, vectors), 0, False),
+        is_demonym=np.insert(demonyms(texts, labels, words), 0, False),
         class_names=as_bytes([*SHAPE_CLASSES, *class_names]),
         forms=as_bytes(list(lemmas)),
         lemmas=as_bytes(list(lemmas.values())),

@@ -54,7 +54,10 @@ def _read_gum(rows: list[list[str]]) -> tuple[str, list[Mention]]:
     same: dict[str, str] = {}
     for row in rows:
         word, kinds, links = row[2], row[-3], row[-2]
-        text += word if word in (".", ",", "'s", "’s", ")", ";") or text.endswith("(") else " " + word
+        if row[0].endswith("-1") and text[-1:].isalnum():
+            text += "\n\n"  # after a heading
+        touches = word in (".", ",", "'s", "’s", ")", ";", "-") or text.endswith(("(", "-"))
+        text += word if touches else " " + word
         for entity in row[3].split("|"):
             if entity.startswith("person["):
                 spans.setdefault(entity[7:-1], [len(text) - len(word), 0])[1] = len(text)

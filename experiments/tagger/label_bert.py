@@ -17,7 +17,7 @@ BATCH = 8
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--paragraphs", type=int, default=24_064)
+    parser.add_argument("--paragraphs", type=int, default=22_016)
     arguments = parser.parse_args()
     texts = (arguments.work / "texts.txt").read_text(encoding="utf-8").split("\n")[: arguments.paragraphs]
     tokenizer = AutoTokenizer.from_pretrained(TEACHER)

@@ -69,7 +69,7 @@ class Network(nn.Module):
         words, features = (
             (table / scale).round().to(torch.int8) for table, scale in zip(tables, scales, strict=True)
         )
-        parameters = list(self.layers.parameters())
+        parameters: list[Tensor] = list(self.layers.parameters())
         layers, layer_bias = torch.stack(parameters[::2]).transpose(1, 2), torch.stack(parameters[1::2])
         shipped = sum(HEADS.values())
         heads, head_bias = self.heads.weight[:shipped], self.heads.bias[:shipped]
