@@ -73,6 +73,9 @@ def correct_kinds(text: Sentences, chunks: Chunks) -> None:
     titled &= ~text.sentence_has(cues["offspring"])[first]
     kind[((kind == PERSON) | (kind == PLACE)) & titled & ~followed(cues["genitive"])] = NAME
 
+    # "the James McGill Professor"
+    kind[(kind == PERSON) & preceded(text.tagged("DT")) & followed(text.job & text.capital)] = NAME
+
     # "Ms. Paris", "Lathrop was born", "Thena's son", "Kro and his wife"
     life = cues["born died married"] | (cues["was open comma"] & before(cues["born died"]))
     life |= (cues["genitive"] & before(cues["kin"])) | (

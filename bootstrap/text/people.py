@@ -44,7 +44,7 @@ class Reference:
     name: Name
     certain: bool  # false for a name that the tagger did not take for a person's
     introduced: int
-    opens: bool  # is among the block's first words
+    opens: bool  # a name among the block's first words, or a pronoun as in "Taught by Reed, he ..."
     headword: bool  # opens it as an encyclopaedia's subject does: "Name (born 1950)"
 
 
@@ -218,7 +218,8 @@ class Resolver:
         best, best_score = None, 0.0
         for person in self._candidates():
             agreement = person.maleness * pronoun.maleness
-            if agreement <= -1:
+            in_preamble = person.sentence == pronoun.sentence and not (person.was_subject or person.given)
+            if agreement <= -1 or (pronoun.opens and in_preamble and pronoun.standing == SUBJECT):
                 continue
             score = person.bonus + person.salience_in(pronoun.sentence) + GENDER_PENALTY * min(agreement, 0)
             if self._subject == (person, pronoun.sentence):

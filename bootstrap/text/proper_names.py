@@ -150,6 +150,7 @@ def grow_names(text: Sentences, chunks: Chunks, in_date: Mask) -> Mask:
     join(proper, comma, cues["company"] & capital & ~before(capital))
     join(cues["the"] & capital & ~may_open, proper & ~nationality)
     titled = (chunks.kind == NAME) & capital
+    join(titled, titled)
     join(titled, of, titled)
     join(titled, of, the, titled)
     return jobs

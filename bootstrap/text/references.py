@@ -103,6 +103,7 @@ class References:
         cues = self._text.cues
         known_as = cues["as"] & (after(cues["known"]) | after(cues["known"], 2))
         alias = (cues["alias born"] & ~after(cues["hyphen"])) | known_as | (cues["as"] & after(cues["born"]))
+        alias |= cues["colon"] & after(self._text.capital) & after(cues["open semicolon"], 2)  # "(Irish: ..."
         alias |= after(alias) & cues["quote"]
         speaker = cues["am"] & after(cues["first_person"])
         speaker |= after(cues["alias"]) & after(cues["first_person"], 2)  # "my name is"
@@ -127,6 +128,8 @@ class References:
         couple |= married[text.slot[opening - 1]] & (opening > block_start)
         kept = ~in_phrase & np.where(plural, couple, cues["pronoun"][slots] | ~quoted)
         slots, token = slots[kept], token[kept]
+        preamble = text.tagged("VBN VBG") | cues["kin"] | before(cues["kin"]) & cues["the"]
+        preamble = text.sentence_has(text.opening & preamble)
         return {
             "first": token,
             "last": token + 1,
@@ -135,6 +138,6 @@ class References:
             "phrase": np.full(len(token), -1),
             "certain": np.ones(len(token), bool),
             "introduced": np.where(plural[kept], COUPLE, PLAIN),
-            "opens": np.zeros(len(token), bool),
+            "opens": preamble[slots] & cues["comma"][slots - 1],
             "headword": np.zeros(len(token), bool),
         }

@@ -13,8 +13,9 @@ from bootstrap.text.lexicon import describe
 from bootstrap.text.tagger import DILATIONS, HEADS, load_weights, tag
 from bootstrap.text.tokenizer import tokenize
 
-WORDS = """Ann Reed Tom van Jr. he her They I was born married son of the in and University May 25 1803 BC c. , .
-( ) " - – 's film U.S. é é\u0301 \u00ad \ud800 İ 名 1/2/1990 known as Dr. III & ; : $"""
+WORDS = """Ann Reed Tom van Jr. he her They I was born married son of the in and University May 25 1803 BC
+c. , . ( ) " - – 's film U.S. é é\u0301 \u00ad \ud800 İ 名 1/2/1990
+known as Dr. III & ; : $"""
 PIECES = st.sampled_from(WORDS.split()).flatmap(lambda word: st.sampled_from([word, f" {word}", f" {word}"]))
 TEXTS = st.lists(PIECES, max_size=40).map("".join) | st.text(max_size=30)
 BLOCKS = st.lists(
@@ -119,5 +120,6 @@ def test_persons_must_match_texts():
 
 
 def test_annotating_imports_neither_torch_nor_nltk():
-    code = "import sys, bootstrap.text as t; t.annotate(['Ann ran.']); print({'torch', 'nltk'} & set(sys.modules))"
+    code = "import sys, bootstrap.text as t; t.annotate(['Ann ran.'])"
+    code += "; print({'torch', 'nltk'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
