@@ -13,16 +13,21 @@ Item = TypeVar("Item")
 Output = TypeVar("Output")
 
 
-def kernel(function: Callable[..., Any]) -> Any:
+def kernel(function: Callable[..., Any], **more: Any) -> Any:
     """Compile a loop that allocates nothing: its caller hands in every array.
 
-    Without reference counting such loops compile in half the time and call each other for free.
+    Without reference counting such loops compile in half the time and call each other cheaply.
     """
-    options = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+    options = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True, **more}
     try:
         return numba.njit(cache=True, **options)(function)
     except RuntimeError:  # Neither the package's folder nor the user's cache is writable.
         return numba.njit(**options)(function)
+
+
+def inlined(function: Callable[..., Any]) -> Any:
+    """A kernel that only other kernels call, so often that passing its arrays would cost more than it."""
+    return kernel(function, forceinline=True, no_cpython_wrapper=True)
 
 
 def thread_count() -> int:

@@ -1,0 +1,37 @@
+"""What a user should be told about how their evidence was read."""
+
+from __future__ import annotations
+
+import difflib
+
+from mln.grounding.network import Network
+from mln.language.constants import spell
+
+
+def inference_notes(network: Network) -> list[str]:
+    world, notes = network.worlds[0], []
+    if unmentioned := [name for name in world.atoms if world.is_summed_out(name)]:
+        names = ", ".join(unmentioned)
+        notes.append(
+            f"summed out, as the evidence never mentions them: {names}; --closed makes them false instead"
+        )
+    for name, atoms in world.atoms.items():
+        declared = atoms.declaration
+        is_closed = not world.is_open(name) and name not in world.assumptions.query
+        if declared.exclusive and is_closed and len(atoms.variables.value):
+            notes.append(
+                f"summed out: the {len(atoms.variables.start) - 1:,} `!` groups of {name} with no true atom"
+            )
+    for type_name in sorted(network.program.kind_types):
+        vocabulary = network.vocabularies[type_name]
+        if vocabulary.added and vocabulary.domain.codes:
+            new, known = (
+                [spell(key) for key in vocabulary.added[:5]],
+                list(map(spell, vocabulary.domain.keys[:1000])),
+            )
+            near = difflib.get_close_matches(new[0], known, n=1, cutoff=0.4)
+            advice = f"did you mean {near[0]}?" if near else "check the spelling"
+            notes.append(
+                f"warning: the evidence has a {type_name} that the model never mentions: {', '.join(new)}; {advice}"
+            )
+    return notes
