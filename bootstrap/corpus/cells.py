@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from bootstrap.corpus.markup import ANCHOR, END, LINK, WHOLE_LINK, plain
 from bootstrap.corpus.seeds import SeedFact
 from bootstrap.text.dates import normalize_date
+from bootstrap.text.wordlists import PARTICLES
 
 _CELL_CHARACTERS = 3000  # a longer cell is an essay, not a list of values
 _VALUE_CHARACTERS = 100
@@ -20,12 +21,12 @@ _YEARS = re.compile(rf"(?:\b(?:m|b|d|div|c|in|from|since|until)\.? ?)?\b\d{{4}}\
 _EMPTY = re.compile(
     r"(?i)(none|unknown|n/?a|no|yes|various|several|many|others?|etc|more|list|present|independent|unmarried"
     r"|never married|single|divorced|widowed|deceased|married|stateless|disputed|uncertain|retired|issue"
-    r"|(see|list of|full list|among|and|at least)\b.*|.*\b(others|below|bibliography|unknown))"
+    r"|(see|list of|full list|among|and|as (faculty|student)|at least)\b.*"
+    r"|.*\b(others|below|bibliography|unknown))"
 )
 _MONTH = r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:[a-z]*(?:ary|ber)|ch|il|e|y|ust|t)?\b"
-_DATE = re.compile(
-    rf"(?:{_MONTH}\.? |\b(?:AD|CE) )?\d(?:.*\d)?(?:th|s)?(?: ?(?:BCE?|AD|CE|AH|B\.C\.(?:E\.)?|A\.[DH]\.))?"
-)
+_ERA = r"BCE?|AD|CE|AH|B\.C\.(?:E\.)?|A\.[DH]\."
+_DATE = re.compile(rf"(?:{_MONTH}\.? |\b(?:AD|CE) )?\d(?:.*\d)?(?:th|s)?(?: ?(?:{_ERA}))?")
 _UNSURE_DATE = re.compile(
     r"(?i)\b(or|between|before|after|a\.?h|fl|century)\b|[/?]|\d{3} ?[-–] ?\d+(?![-\d])"
 )
@@ -45,7 +46,8 @@ _INSTITUTION = re.compile(
     r"|schule|scuola|\bhall\b|stift|\bparty\b|laborator|observator|societ|hospital|museum|sorbonne"
 )
 _DEGREE = re.compile(
-    r"(?:[A-Z][a-z]{0,3}\. ?){1,4}[A-Z]?[a-z]{0,3}$|(?:A[ABM]|[BM]\.?(?:A|S|Sc|BA|FA|Ed|Phil|Div|PA|PP|PH|D|Litt|Eng"
+    r"(?:[A-Z][a-z]{0,3}\. ?){1,4}[A-Z]?[a-z]{0,3}$|(?:A[ABM]"
+    r"|[BM]\.?(?:A|S|Sc|BA|FA|Ed|Phil|Div|PA|PP|PH|D|Litt|Eng"
     r"|CL|SW|SN|St)|Ph\.?D|D\.?Phil|J\.?D|LL\.?[BMD]|[ET]h?[dDM]|DSc|Sc[BD]|S[BM]|DD[S]?|DVM|GED)\b"
     r"|(?i:bachelor|master|doctor|juris|diploma|licen[ct]|habilitation|laurea|degree|honorary|associate)"
 )
@@ -98,7 +100,7 @@ def places(name: str, cell: str) -> Iterator[SeedFact]:
             if links and not shown.startswith(anchor := links[0][1].split(",")[0]) and anchor not in shown:
                 links = []
             elif len(links) > 1:  # "[[Ulm]] in [[Württemberg]]"
-                shown, enclosing = links[0][1], [anchor for _, anchor in links[1:]]
+                shown, *enclosing = (place.strip() for _, anchor in links for place in anchor.split(","))
             titles = [target for target, _ in links[:1] if "#" not in target]
             chain.append((shown, titles + [re.split(r",| \(", title)[0] for title in titles]))
         chain += [(place, []) for place in enclosing if _is_value(place)]
@@ -110,18 +112,17 @@ def places(name: str, cell: str) -> Iterator[SeedFact]:
 
 def people(name: str, cell: str) -> Iterator[SeedFact]:
     for item in _items(cell):
-        item = re.split(rf"(?:\b(?:née|nee|born|married|divorced)\b| [-–—] ){_OUTSIDE_LINK}", item)[0]
+        item = re.split(rf"(?:\b(?:née|neé|nee|born|married|divorced)\b| [-–—] ){_OUTSIDE_LINK}", item)[0]
         item = re.sub(r"^.*?\b(?:including|incl\.)|^[\w ]+:", "", item)
         for index, piece in enumerate(_COMMA.split(item)):
             if index and LINK not in piece and _NAME_SUFFIX.match(piece.strip()):
                 continue
             for part in _AND.split(piece):
                 fact = _linked_value(name, re.sub(r"^\W*\d+[.)] ", "", part))
-                if fact and not fact.value.islower() and not _NOT_A_NAME.search(fact.value):
+                if fact and _is_name(fact.value):
                     # A relative with no article is often linked to a family's or a spouse's.
                     first = fact.value.split()[0]
-                    if len(fact.value.split()) <= 8 and len(fact.value) > 2:
-                        yield SeedFact(name, fact.value, aliases=tuple(a for a in fact.aliases if first in a))
+                    yield SeedFact(name, fact.value, aliases=tuple(a for a in fact.aliases if first in a))
 
 
 def organizations(name: str, cell: str) -> Iterator[SeedFact]:
@@ -162,6 +163,7 @@ def nouns(name: str, cell: str) -> Iterator[SeedFact]:
     """Common nouns. Their links lead to a field ("Poetry" for "poet"), so they give no aliases."""
     for word in _words(cell):
         word = re.sub(r"(?i)^(?:an?|the|former|retired|later|also) ", "", word)
+        word = re.sub(r"^[A-Z]\w+(?:an|ish|ese|nch) (?=[a-z])", "", word)  # "Irish classicist"
         word = re.split(r" (?:of|at|in|for|to|on|from) ", word)[0]
         if len(word.split()) <= 3 and not re.search(r"[\d:]", word):
             yield SeedFact(name, " ".join(part if part.isupper() else part.lower() for part in word.split()))
@@ -234,8 +236,14 @@ def _is_value(text: str) -> bool:
         1 < len(text) <= _VALUE_CHARACTERS
         and any(map(str.isalpha, text))
         and not _EMPTY.fullmatch(text)
-        and not re.search(r"[{}<>=|\[\]]", text)
+        and not re.search(r"[{}<>=|\[\]]|\(.*(?<!\))$", text)
     )
+
+
+def _is_name(text: str) -> bool:
+    words = text.split()
+    opens_as_name = not words[0].islower() or words[0] in PARTICLES
+    return opens_as_name and len(words) <= 8 and "?" not in text and not _NOT_A_NAME.search(text)
 
 
 def _others(aliases: list[str], value: str) -> tuple[str, ...]:

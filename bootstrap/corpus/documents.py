@@ -121,6 +121,19 @@ class _Layer(io.RawIOBase):
         return len(data)
 
 
+class _TarMember(tarfile.TarInfo):
+    """By itself, tarfile takes a missing or damaged header for the end of the archive."""
+
+    @classmethod
+    def fromtarfile(cls, archive: tarfile.TarFile) -> Any:
+        try:
+            return super().fromtarfile(archive)
+        except tarfile.HeaderError as error:
+            if isinstance(error, tarfile.EOFHeaderError):  # type: ignore[attr-defined]
+                raise
+            raise tarfile.ReadError(str(error)) from error
+
+
 def list_files(inputs: Sequence[PathArgument]) -> list[Path]:
     """The files that will be read, in order. A file reached twice is read once."""
     return [path for path, _, _ in _find(inputs)]
@@ -128,7 +141,7 @@ def list_files(inputs: Sequence[PathArgument]) -> list[Path]:
 
 def documents(inputs: Sequence[PathArgument], skipped: Skipped) -> Iterator[Document]:
     for path, name, named in _find(inputs):
-        place = _label(str(path))
+        place = label(str(path))
         try:
             stream = path.open("rb")
         except OSError as error:
@@ -137,7 +150,7 @@ def documents(inputs: Sequence[PathArgument], skipped: Skipped) -> Iterator[Docu
         with stream:
             size = path.stat().st_size if path.is_file() else 1 << 50  # a pipe has no size
             allowance = _Allowance(max(limits.EXPANSION_BYTES, limits.EXPANSION_RATIO * size), place)
-            yield from _Opener(allowance, skipped).open(stream, place, _label(name), named, depth=0)
+            yield from _Opener(allowance, skipped).open(stream, place, label(name), named, depth=0)
 
 
 @dataclass
@@ -177,7 +190,7 @@ class _Opener:
             raise _damaged(error, place) from error
 
     def _tar(self, stream: IO[bytes], place: str, depth: int) -> Iterator[Document]:
-        with tarfile.open(fileobj=stream, mode="r|") as archive:
+        with tarfile.open(fileobj=stream, mode="r|", tarinfo=_TarMember) as archive:
             while member := archive.next():
                 archive.members.clear()  # type: ignore[attr-defined]  # or memory grows with the archive
                 name = _member_name(member.name)
@@ -230,10 +243,11 @@ def _walk(root: Path) -> Iterator[Path]:
 
 def _member_name(name: str) -> str:
     parts = PurePosixPath(name.replace("\\", "/")).parts
-    return _label("/".join(part for part in parts if part.strip("./")))
+    return label("/".join(part for part in parts if part.strip("./")))
 
 
-def _label(name: str) -> str:
+def label(name: str) -> str:
+    """A name from outside, made safe to print and to store as UTF-8."""
     return _CONTROLS.sub("\ufffd", name)
 
 

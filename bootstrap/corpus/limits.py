@@ -11,4 +11,8 @@ EXPANSION_RATIO = 500
 EXPANSION_BYTES = 128 << 20  # any file may expand this far
 NESTING = 6  # layers of archives and compression; an archive can be made to contain itself
 
+# Parsing takes time in proportion to a page's length times the markup that is open at once.
+OPEN_HTML_TAGS = 2000
+OPEN_WIKI_BRACKETS = 100
+
 NAMED_SKIPS = 1000

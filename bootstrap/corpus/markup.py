@@ -22,6 +22,10 @@ _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 _LETTER = re.compile(r"[^\W\d_]")
 # Dropping a pronunciation or a note leaves "( ; 1900" or "Smith () was".
 _HOLE = re.compile(r"\([ ;,]*+\)|\([ ;,]++")
+_PRONUNCIATION = re.compile(r"\b(?:(?:[A-Z]\w+ )?pronunciation:|pronounced) ?(?=[;,)])")
+_HATNOTE = re.compile(
+    r"Not to be confused with|For (?:the|others?) [^.]{0,100}\bsee |Main articles?:|See also:"
+)
 _END_MATTER = re.compile(
     r"(references?|external links?|see also|(foot|end)?notes|further reading|sources|citations|works cited)"
     r"( and (references|notes|sources|further reading|external links))?",
@@ -67,7 +71,7 @@ def link(target: str, shown: str) -> str:
 
 
 def plain(marked: str) -> str:
-    return _LINK_PART.sub("", marked)
+    return marked if marked.isascii() else _LINK_PART.sub("", marked)
 
 
 def squeeze(marked: str) -> str:
@@ -78,10 +82,12 @@ def squeeze(marked: str) -> str:
 def unmark(marked: str) -> tuple[str, tuple[Link, ...]]:
     """The text that a reader sees, and its links."""
     parts = WHOLE_LINK.split(marked)
-    pieces = [plain(parts[0])]
+    if MARKS.search("".join(parts[::3])):  # half of a link that was cut by a break
+        parts[::3] = map(plain, parts[::3])
+    pieces = [parts[0]]
     links = []
-    position = len(pieces[0])
-    for target, shown, after in zip(parts[1::3], parts[2::3], map(plain, parts[3::3]), strict=True):
+    position = len(parts[0])
+    for target, shown, after in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
         if shown:
             links.append(Link(position, position + len(shown), target))
         pieces += shown, after
@@ -94,7 +100,7 @@ def paragraphs(marked: str, *, wiki: bool = False) -> Iterator[Paragraph]:
     open_headings: dict[str, str] = {}
     headings: tuple[str, ...] = ()
     in_end_matter = aside = False
-    for piece in map(squeeze, marked.split(BREAK)):
+    for piece in map(squeeze, filter(None, marked.split(BREAK))):
         if piece.startswith(HEADING):
             level = piece[1:2]
             open_headings = {above: text for above, text in open_headings.items() if above < level}
@@ -108,11 +114,25 @@ def paragraphs(marked: str, *, wiki: bool = False) -> Iterator[Paragraph]:
             continue
         if not in_end_matter:
             text, links = unmark(_close_holes(piece) if wiki else piece)
-            if _LETTER.search(text):
+            if _LETTER.search(text) and not (wiki and _HATNOTE.match(text)):
                 yield Paragraph(text, links, headings, not aside)
         aside = False
 
 
+def deepest(text: str, edges: re.Pattern[str]) -> int:
+    """The most markup that is open at once. The one group of ``edges`` matches only in an opening."""
+    depth = most = 0
+    for opening in edges.findall(text):
+        if opening:
+            depth += 1
+            most = max(most, depth)
+        elif depth:
+            depth -= 1
+    return most
+
+
 def _close_holes(piece: str) -> str:
+    if "pron" in piece:
+        piece = _PRONUNCIATION.sub("", piece)
     closed = _HOLE.sub(lambda hole: "" if hole[0].endswith(")") else "(", piece)
     return closed.replace("  ", " ").replace(" ,", ",").replace(" ;", ";").replace(";;", ";").strip()

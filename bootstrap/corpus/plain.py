@@ -10,26 +10,31 @@ from bootstrap.corpus.documents import Document
 from bootstrap.corpus.lines import line_runs
 from bootstrap.corpus.markup import BREAK, HEADING, MARKS, Page, Paragraph, link, paragraphs, plain
 
-_BLANK_LINE = re.compile(r"\n[^\S\n]*+\n\s*+")
+_BLANK_LINE = re.compile(r"\n[^\S\n]*+\n|\r\r")
 _WRAP_COLUMNS = 132  # no editor or mailer wraps lines wider than this
 _SENTENCE_END = re.compile(r"[.!?][\"'”’)\]]*$")
 _FRONT_MATTER = re.compile(r"---\r?\n(.*?\n)---\r?\n", re.DOTALL)
 
 
 def text_paragraphs(document: Document) -> Iterator[list[Paragraph]]:
-    """A text file's paragraphs, a run at a time. They end at blank lines, or at line ends if not wrapped."""
+    """A text file's paragraphs, a run at a time."""
     rest = ""
     for _, run in line_runs(document):
-        *whole, rest = _BLANK_LINE.split(rest + run.replace("\r\n", "\n").replace("\r", "\n"))
-        if len(rest) > limits.BLOCK_CHARACTERS // 2:
-            whole, rest = [*whole, rest], ""
-        yield [Paragraph(text) for piece in whole for text in split_unwrapped(piece)]
-    yield [Paragraph(text) for text in split_unwrapped(rest)]
+        text = rest + run
+        # The last paragraph may go on in the next run, unless it is already too long to be one.
+        last = _BLANK_LINE.split(text[-limits.BLOCK_CHARACTERS // 2 :])
+        rest = last[-1] if len(last) > 1 or len(last[0]) == len(text) else ""
+        yield list(map(Paragraph, split_text(text[: len(text) - len(rest)])))
+    yield list(map(Paragraph, split_text(rest)))
 
 
-def split_unwrapped(piece: str) -> list[str]:
-    """Lines that were not wrapped are paragraphs; wrapped lines are joined into one."""
-    lines = [line for line in map(str.strip, piece.split("\n")) if line]
+def split_text(text: str) -> list[str]:
+    """Paragraphs end at blank lines, or at line ends where the text is not wrapped."""
+    return [paragraph for piece in _BLANK_LINE.split(text) for paragraph in _unwrap(piece)]
+
+
+def _unwrap(piece: str) -> list[str]:
+    lines = [line for line in map(str.strip, piece.splitlines()) if line]
     if len(lines) < 2 or max(map(len, lines)) > _WRAP_COLUMNS:
         return lines
     # A page's worth of short lines that all end as sentences do is a list, with a record a line.

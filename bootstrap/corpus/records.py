@@ -58,11 +58,16 @@ def _json_lines(document: Document) -> Iterator[pl.DataFrame]:
         spelt = spelt or _field_names(*lines.row(0), document)
         schema = {spelt[key]: kind for key, kind in BLOCK_SCHEMA.items()}
         frame = _parse_json(run, schema)
-        if frame is None or frame.height != lines.height or frame[spelt["text"]].has_nulls():
+        if frame is None or frame.height != lines.height or not _all_strings(frame[spelt["text"]]):
             frame = _parse_json_by_line(lines, document)
         else:
             frame.columns = BLOCK_SCHEMA.names()
         yield frame.with_columns(lines[LINE])
+
+
+def _all_strings(texts: pl.Series) -> bool:
+    """Polars gives null for a missing field, and the JSON of a list or an object."""
+    return not texts.has_nulls() and not texts.str.contains(r'^[\[{]+"').any()
 
 
 def _field_names(number: int, line: str, document: Document) -> dict[str, str]:
@@ -97,6 +102,8 @@ def _parse_json_by_line(lines: pl.DataFrame, document: Document) -> pl.DataFrame
         record = json_object(line, document.place, number)
         _require_text(record, document, number)
         fields = {column_key(name): value for name, value in record.items()}
+        if isinstance(fields["text"], list | dict):
+            raise InputError("`text` is not a string; write a record for each block", document.place, number)
         records.append(json.dumps({key: fields.get(key) for key in BLOCK_SCHEMA}))
         if fields.get("links") is not None and _parse_json(records[-1], BLOCK_SCHEMA) is None:
             raise InputError(f"`links` cannot be read; {_LINKS_ADVICE}", document.place, number)
@@ -133,7 +140,7 @@ def _as_blocks(frame: pl.DataFrame, document: Document) -> pl.DataFrame:
     length = pl.col("text").str.len_chars()
     refuse(
         length > limits.BLOCK_CHARACTERS,
-        f"the text is longer than the limit of {limits.BLOCK_CHARACTERS:,} characters; cut it into paragraphs",
+        f"the text is longer than the limit of {limits.BLOCK_CHARACTERS:,} characters; split it",
     )
     if frame["links"].null_count() < frame.height:
         start, end = (pl.element().struct.field(name) for name in ("start", "end"))

@@ -7,13 +7,15 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 _LIFE = re.compile(
-    r"\b(biography|biographical|(?<!of )(?<!on )life|careers?|childhood|youth|upbringing|birth|(?<!of )(?<!on )death"
+    r"\b(biography|biographical|(?<!of )(?<!on )life|careers?|childhood|youth|upbringing|birth"
+    r"|(?<!of )(?<!on )death"
     r"|(early|later?|final|last|middle|student|university|school) (years|days)|schooling|marriages?"
     r"|retirement|exile|illness|assassination|military service)\b"
     r"|(^|and |, |early )(education|family|background|children)($|,| and)"
 )
 _NOT_LIFE = re.compile(
-    r"\b(philosoph(y|ical)|reception|legacy|style|artistry|popular culture|in (fiction|film|literature|art|media)"
+    r"\b(philosoph(y|ical)|reception|legacy|style|artistry|popular culture"
+    r"|in (fiction|film|literature|art|media)"
     r"|cultural|influences?|thought|ideas|views|positions|beliefs|theor(y|ies)|theology|teachings|doctrines?"
     r"|themes|criticisms?|critiques?|reputation|assessments?|historiography|depictions?|portrayals?|memorials?"
     r"|commemorations?|veneration|tributes|quot(es|ations)|bibliography|discography|filmography|publications"

@@ -149,7 +149,10 @@ class _SeedReader:
             value = f"{year:04}-{min(first, second):02}-{max(first, second):02}"
         if re.fullmatch(r"\d{5}", value):
             raise self._error(f"{value} is a spreadsheet's day number; write the date as YYYY-MM-DD")
-        return normalize_date(value) or value
+        date = normalize_date(value)
+        if date is None and re.fullmatch(r"\d+[-./]\d+[-./]\d+", value):
+            raise self._error(f"{value!r} is not a date; write it as YYYY-MM-DD")
+        return date or value  # a correction may be about words such as "the following spring"
 
     def _block(self, block: SeedBlock) -> SeedBlock:
         marked = [(span.start, span.end) for span in (*(block.facts or ()), *block.links)]

@@ -138,7 +138,11 @@ def _named(grid: pl.DataFrame, header: list[str], numbers: Iterable[int], docume
     if twice := next((key for key in keys if key and keys.count(key) > 1), None):
         raise InputError(f"has two columns named {twice!r}; rename or remove one", document.place)
     columns = list(zip(grid.columns, keys, header, strict=True))
-    is_repeat = pl.all_horizontal(pl.col(old).eq_missing(label) for old, key, label in columns if key)
+    is_repeat = pl.all_horizontal(
+        pl.col(old).str.contains(rf"(?i)^\s*{pl.escape_regex(label.strip())}\s*$").fill_null(False)
+        for old, key, label in columns
+        if key
+    )
     return (
         grid.with_columns(pl.Series(LINE, numbers, pl.Int64))
         .filter(~is_repeat)

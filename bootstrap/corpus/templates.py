@@ -26,7 +26,8 @@ _SIGNS = {
 _SHOWS_FIRST = re.compile(
     r"no ?wrap|nobr|small(er)?|big(ger)?|larger?|no ?bold|no ?italics?|em|strong|abbr|tooltip|sc|smallcaps"
     r"|sic|flag|flagu|flagcountry|ill|interlanguage link( multi)?|by|baseball year|nihongo|keypress|mvar|math"
-    r"|not a typo|proper name|vanchor|visible anchor|center|linktext|lang-[\w-]+|(birth|death)-date( and age)?"
+    r"|not a typo|proper name|vanchor|visible anchor|center|linktext"
+    r"|lang-[\w-]+|(birth|death)-date( and age)?"
 )
 _SHOWS_LAST = re.compile(r"lang|langx|transl(iteration)?|script|resize|longitem|font ?color|colou?r|sort")
 _LIST = re.compile(

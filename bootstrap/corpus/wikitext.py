@@ -8,25 +8,37 @@ import mwparserfromhell
 from mwparserfromhell import nodes
 from mwparserfromhell.wikicode import Wikicode
 
+from bootstrap.corpus import limits
 from bootstrap.corpus.documents import Unreadable
-from bootstrap.corpus.markup import ASIDE, BREAK, HEADING, MARKS, Page, link, paragraphs, plain, squeeze
+from bootstrap.corpus.markup import (
+    ASIDE,
+    BREAK,
+    HEADING,
+    MARKS,
+    Page,
+    deepest,
+    link,
+    paragraphs,
+    plain,
+    squeeze,
+)
 from bootstrap.corpus.templates import expand_template
 
 # References are half of an article's markup and most of its templates, so they go before parsing.
+_UNSEEN_TAGS = (
+    "ref|references|gallery|math|chem|timeline|imagemap|score|source|syntaxhighlight|pre|table|script|style"
+)
 _UNSEEN = re.compile(
-    r"<!--.*?(?:-->|\Z)|<ref\b[^<>]*/\s*>|<ref\b[^<>]*>(?:[^<]++|<(?!/?ref\b))*+</ref\s*>|__[A-Z]+__",
+    rf"<!--.*?(?:-->|\Z)|<(?:{_UNSEEN_TAGS})\b[^<>]*/\s*>|(?-i:__[A-Z]+__)"
+    rf"|<({_UNSEEN_TAGS})\b[^<>]*>(?:[^<]++|<(?!/?\1\b))*+</\1\s*>",
     re.DOTALL | re.IGNORECASE,
 )
+_TAG = re.compile(r"<(/?)([a-zA-Z]\w*+)(?:[\s/][^<>]*)?>")
+_BRACKETS = re.compile(r"(\{\{)|\}\}"), re.compile(r"(\[\[|\[(?=\w{0,9}:|//))|\]\]?")
 _TABLE_EDGE = re.compile(r"^[ :]*\{\||^ *\|\}(?!\})", re.MULTILINE)
 _EMPHASIS = re.compile(r"'''''|'''(?!')|''(?!')")
 _UNSHOWN_LINK = re.compile(r"\s*((?i:file|image|category|media)|[a-z]{2,3}(-[a-z]+)*|simple)\s*:")
-_UNSHOWN_TAGS = frozenset(
-    ["table", "gallery", "math", "chem", "timeline", "imagemap", "score", "source", "syntaxhighlight", "pre", "references", "ref", "script", "style", "includeonly", "templatestyles", "graph", "mapframe", "hiero"]
-)
 _LINK_TRAIL = re.compile("\ufdd2([a-z]+)")  # [[cricket]]er links the whole word
-_STRAY_TAG = re.compile(
-    r"</?(?:br|small|big|span|div|center|font|p|sup|sub|b|i|ref|li|ul)\b[^<>]*>", re.IGNORECASE
-)
 _LINE = "\ufdd8"  # <br>: a space in prose, a new item in an infobox
 
 
@@ -37,9 +49,15 @@ def wikitext_page(text: str, source: str, title: str) -> Page:
         return Page(title, source, [])
     text = MARKS.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
     text = _EMPHASIS.sub("", _without_tables(_UNSEEN.sub("", text)))
+    text = _TAG.sub(_tag_mark, text).replace("<", "&lt;")
+    if any(deepest(text, edges) > limits.OPEN_WIKI_BRACKETS for edges in _BRACKETS):
+        raise Unreadable(
+            f"has more than {limits.OPEN_WIKI_BRACKETS} templates or links open at once; close them"
+        )
     renderer = _Renderer()
     marked = _finish(renderer.render(mwparserfromhell.parse(text, skip_style_tags=True)))
     marked = re.sub(f"{ASIDE}[^\n]*", lambda item: f"{BREAK}{item[0]}{BREAK}", marked.replace(_LINE, " "))
+    marked = re.sub(r"(?m)^ *[|!].*", "", marked)  # the rows of a table that a template opened
     marked = re.sub(r"\n[^\S\n]*+\n", BREAK, marked)
     return Page(title, source, list(paragraphs(marked, wiki=True)), renderer.infobox)
 
@@ -55,11 +73,19 @@ def _without_tables(text: str) -> str:
             if not opened:
                 kept.append(text[position:start])
                 position = edge.end()
-    return "".join([*kept, text[position:]])
+    return _TABLE_EDGE.sub("", "".join([*kept, text[position:]]))
+
+
+def _tag_mark(tag: re.Match[str]) -> str:
+    """Tags are replaced before parsing: the parser would search the whole page for each missing end tag."""
+    name = tag[2].lower()
+    if name in ("blockquote", "poem", "li"):
+        return "\n" if tag[1] else f"\n{ASIDE}"
+    return {"br": _LINE, "p": BREAK, "div": BREAK}.get(name, "")
 
 
 def _finish(marked: str) -> str:
-    return _STRAY_TAG.sub(" ", _LINK_TRAIL.sub("\\1\ufdd2", marked))
+    return _LINK_TRAIL.sub("\\1\ufdd2", marked)
 
 
 class _Renderer:
@@ -77,8 +103,8 @@ class _Renderer:
                 return self._link(node)
             case nodes.Template():
                 return self._template(node)
-            case nodes.Tag():
-                return self._tag(node)
+            case nodes.Tag():  # only list marks and rules are left
+                return BREAK if node.tag == "hr" else ASIDE
             case nodes.Heading():
                 return f"{BREAK}{HEADING}{node.level}{plain(self.render(node.title))}{BREAK}"
             case nodes.HTMLEntity():
@@ -96,19 +122,6 @@ class _Renderer:
         written = written.lstrip(":")
         target = squeeze(written.replace("_", " "))
         return link(target[:1].upper() + target[1:], self.render(node.text) or written)
-
-    def _tag(self, node: nodes.Tag) -> str:
-        name = str(node.tag).lower()
-        if name in _UNSHOWN_TAGS:
-            return ""
-        if name == "br":
-            return _LINE
-        if node.wiki_markup:
-            return ASIDE if name in ("li", "dd", "dt") else BREAK
-        contents = self.render(node.contents)
-        if name in ("blockquote", "poem", "li"):
-            return f"\n{ASIDE}{' '.join(contents.split())}\n"
-        return f"{BREAK}{contents}{BREAK}" if name in ("p", "div") else contents
 
     def _template(self, node: nodes.Template) -> str:
         name = squeeze(str(node.name).replace("_", " ")).lower().removeprefix("template:")
