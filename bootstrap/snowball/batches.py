@@ -1,0 +1,104 @@
+"""Tagged batches of blocks, and the files that keep them from round to round."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Set
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from bootstrap.joint.columns import Indexes
+from bootstrap.snowball.knowledge import identity_of
+from bootstrap.snowball.values import for_distinct
+from bootstrap.text import annotate
+from bootstrap.text.annotations import Annotations
+from bootstrap.text.names import same_person, without_qualifier
+from mln.files import replacing
+
+
+@dataclass(frozen=True)
+class Batch:
+    # A row for each block: id, document, links, and bio (whether it is its subject's biography, or null).
+    blocks: pl.DataFrame
+    # A row for each person of ``text``: block, identity, and subject (whether the block's page is about
+    # them; null where it is not known to be about anyone).
+    people: pl.DataFrame
+    text: Annotations
+
+    def take(self, blocks: Indexes) -> Batch:
+        """Some blocks, given in ascending order."""
+        people = self.people.filter(np.isin(self.text.people.block, blocks))
+        text = self.text.take(blocks)
+        return Batch(self.blocks[blocks], people.with_columns(block=text.people.block), text)
+
+    def save(self, path: Path) -> None:
+        for part, table in (("blocks", self.blocks), ("people", self.people)):
+            with replacing(path.with_suffix(f".{part}.parquet")) as draft:
+                table.write_parquet(draft)
+        self.text.save(path)
+
+    @classmethod
+    def load(cls, path: Path) -> Batch:
+        blocks, people = (
+            pl.read_parquet(path.with_suffix(f".{part}.parquet")) for part in ("blocks", "people")
+        )
+        return cls(blocks, people, Annotations.load(path))
+
+
+def people_of(text: Annotations) -> pl.DataFrame:
+    names = pl.Series(text.people.name, dtype=pl.String)
+    columns = {"block": text.people.block, "name": names, "given": text.people.given}
+    return pl.DataFrame(columns).with_columns(identity=for_distinct(names, identity_of))
+
+
+def tag_corpus(frames: Iterable[pl.DataFrame], seeds: Set[str], folder: Path) -> Iterator[tuple[Path, int]]:
+    """Tag each frame of blocks and save it; yield its file and its number of blocks."""
+    previous = None
+    for number, frame in enumerate(frames):
+        frame = frame.with_columns(document=pl.coalesce("title", "source", "id"))
+        is_titled = pl.coalesce("title", "source").is_not_null()
+        opens = is_titled & pl.col("document").ne_missing(pl.col("document").shift(fill_value=previous))
+        batch = tag_batch(frame.with_columns(bio=pl.when(opens).then(True)), seeds)
+        path = folder / f"{number:06}.npz"
+        batch.take(np.unique(batch.text.people.block)).save(path)  # a block without people teaches nothing
+        previous = frame["document"][-1]
+        yield path, len(frame)
+
+
+def tag_batch(blocks: pl.DataFrame, seeds: Set[str]) -> Batch:
+    """Tag blocks, and let each page's title say who "Einstein" is, and who "he" is on a seed's page."""
+    titles = for_distinct(blocks["document"], identity_of)
+    seed_title = pl.when(titles.is_in(list(seeds))).then(for_distinct(blocks["document"], without_qualifier))
+    persons = blocks.select(pl.coalesce("person", seed_title)).to_series()
+    text = annotate(blocks["text"].to_list(), persons.to_list())
+    people = people_of(text)
+    people = people.with_columns(
+        document=blocks["document"].gather(people["block"]), title=titles.gather(people["block"])
+    )
+    names, fits, subject = pl.col("name"), pl.col("fits"), pl.col("subject")
+    shares_a_word = pl.col("identity").str.split(" ").list.set_intersection(pl.col("title").str.split(" "))
+    pairs = people.filter(shares_a_word.list.len() > 0).select("name", "document").unique()
+    pairs = pairs.with_columns(
+        fits=pl.Series([same_person(*pair) for pair in pairs.iter_rows()], dtype=pl.Boolean)
+    )
+    # "Einstein" alone does not make "Einstein ring" a person, and a relative may share the family name.
+    in_full = fits & (names.str.contains(" ") | (pl.col("identity") == pl.col("title")))
+    people = (
+        people.join(pairs, on=["name", "document"], how="left", maintain_order="left")
+        .with_columns(fits.fill_null(False))
+        .with_columns(subject=fits & in_full.any().over("document"))
+        .with_columns(subject=subject & (subject.cum_sum().over("block") == 1))
+        .with_columns(
+            subject=pl.when(pl.col("given").any().over("block"))
+            .then(fits & pl.col("given"))
+            .otherwise(subject)
+        )
+        .select(
+            "block",
+            identity=pl.when(subject).then("title").otherwise("identity"),
+            subject=pl.when(subject.any().over("document")).then(subject),
+        )
+    )
+    return Batch(blocks.select("id", "document", "links", "bio"), people, text)

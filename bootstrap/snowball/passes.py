@@ -1,0 +1,117 @@
+"""The passes over a tagged corpus. Each maps a pure function over batch files and folds the results."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+import polars as pl
+
+from bootstrap.joint.candidates import NO_FACT
+from bootstrap.joint.evidence import OwnEvidence
+from bootstrap.joint.model import THRESHOLD, JointModel
+from bootstrap.joint.settings import Settings
+from bootstrap.joint.storage import NETWORK, load_model
+from bootstrap.joint.training import Examples
+from bootstrap.snowball.batches import Batch
+from bootstrap.snowball.knowledge import Knowledge
+from bootstrap.snowball.supervision import choose_blocks, observe, survey
+from bootstrap.snowball.values import with_forms
+from mln.console import progress
+
+Result = TypeVar("Result")
+
+# Promotion looks at the extractions of this many people for each type, drawn by lot, so that its
+# memory does not grow with the corpus.
+POOLED_PEOPLE = 20_000
+
+
+class Findings(NamedTuple):
+    # identity, type, kind, value, form, probability, document, block: of people who can be told by name
+    pool: pl.DataFrame
+    facts: int
+    bio_blocks: int
+
+
+def summarize_batch(
+    model_folder: Path, batch_file: Path, own_evidence: OwnEvidence | None = None
+) -> Findings:
+    """What a saved model finds in a saved batch. A model folder cannot hold functions, so they come beside it."""
+    model = _load_once(model_folder, (model_folder / NETWORK).stat().st_mtime_ns)
+    if own_evidence:
+        model = replace(model, own_evidence=own_evidence)
+    batch = Batch.load(batch_file)
+    reading = model.read(batch.text, everyone=True)
+    facts, bio = model.infer(reading)
+    facts = facts.filter(pl.col("probability") >= THRESHOLD, pl.col("kind") != NO_FACT).sort(
+        "person", "phrase"
+    )
+    phrases = reading.phrases(facts["phrase"].to_numpy())
+    people, blocks = batch.people[facts["person"]], batch.blocks[facts["block"]]
+    pool = facts.select(
+        identity=people["identity"],
+        type=pl.col("kind").cast(pl.String),
+        kind=phrases["kind"],
+        value=phrases["value"],
+        probability="probability",
+        document=blocks["document"],
+        block=blocks["id"],
+    ).filter(pl.col("identity").str.contains(" ") | people["subject"])
+    return Findings(with_forms(pool), len(facts), int((bio["probability"] >= THRESHOLD).sum()))
+
+
+def survey_batch(knowledge: Knowledge, batch_file: Path) -> pl.DataFrame:
+    """`survey`, for the blocks of a saved batch that name someone known."""
+    batch = Batch.load(batch_file)
+    named = batch.people.join(knowledge.entities, on="identity", how="semi")["block"]
+    blocks = np.unique(named.to_numpy())
+    surveyed = survey(batch.take(blocks), knowledge)
+    return surveyed.with_columns(block=blocks[surveyed["block"].to_numpy()])
+
+
+@lru_cache(maxsize=1)
+def _load_once(folder: Path, written: int) -> JointModel:
+    return load_model(folder)
+
+
+@dataclass(frozen=True)
+class TaggedCorpus:
+    files: Sequence[Path]
+
+    def summarize(self, model_folder: Path, own_evidence: OwnEvidence, seed: int) -> Findings:
+        pools: list[pl.DataFrame] = []
+        facts = bio_blocks = 0
+        lot = pl.col("identity").hash(seed).rank("dense").over("type")
+        for found in self._map(
+            "Summarising", partial(summarize_batch, model_folder, own_evidence=own_evidence)
+        ):
+            pools = [pl.concat([*pools, found.pool]).filter(lot <= POOLED_PEOPLE)]
+            facts, bio_blocks = facts + found.facts, bio_blocks + found.bio_blocks
+        return Findings(pools[0], facts, bio_blocks)
+
+    def examples(self, model: JointModel, knowledge: Knowledge, trusted: bool) -> list[Examples]:
+        """Locate the known facts, and observe the best of the blocks that hold one."""
+        chosen = self._choose(knowledge, model.settings).sort("batch", "block")
+        return [
+            observe(model, Batch.load(self.files[number]).take(np.unique(rows["block"])), knowledge, trusted)
+            for (number,), rows in chosen.group_by("batch", maintain_order=True)
+        ]
+
+    def _choose(self, knowledge: Knowledge, settings: Settings) -> pl.DataFrame:
+        best: list[pl.DataFrame] = []
+        for number, surveyed in enumerate(
+            self._map("Locating known facts", partial(survey_batch, knowledge))
+        ):
+            surveyed = surveyed.filter(pl.col("found") > 0).with_columns(batch=number)
+            best = [choose_blocks(pl.concat([*best, surveyed]), settings)]
+        return best[0]
+
+    def _map(self, activity: str, function: Callable[[Path], Result]) -> Iterator[Result]:
+        with progress(activity) as show:
+            for done, result in enumerate(map(function, self.files), 1):
+                show(f"{done} of {len(self.files)} batches")
+                yield result
