@@ -49,37 +49,37 @@ employer:
   keywords: [work, join, member, employ, hire, appointed, serve, professor, scientist, taught, teach,
              lecturer, director, president, chairman, ceo, manager, editor, fellow, signed, played, staff]
   infobox: [employer, employers, institution, institutions, workplaces, work_institution,
-            work_institutions, organization, party, political_party]
+            work_institutions, organization, party, political_party, current_member_of, past_member_of]
 
 known_as:
   group: known as
   values: [person, name, organization]
   keywords: [known, nickname, alias, pseudonym, née, aka, name, called]
-  infobox: [other_names, alias, nickname, birth_name, pseudonym, pen_name, also_known_as]
+  infobox: [other_names, alias, nickname, birth_name, pseudonym, pen_name, also_known_as, full_name, born]
 
 spouse:
   group: related people
   values: [person]
   keywords: [wife, husband, marry, marriage, spouse, wed, widow, widower, divorce, consort, remarry]
-  infobox: [spouse, spouses]
+  infobox: [spouse, consort, wife, husband, relatives, relations]
 
 parent:
   group: related people
   values: [person]
   keywords: [father, mother, parent, dad, mom]
-  infobox: [parent, parents, father, mother]
+  infobox: [parents, father, mother, relatives, relations]
 
 child:
   group: related people
   values: [person]
   keywords: [son, daughter, child, children]
-  infobox: [children, issue]
+  infobox: [children, issue, relatives, relations]
 
 sibling:
   group: related people
   values: [person]
   keywords: [brother, sister, sibling, twin, half-brother, half-sister]
-  infobox: [sibling, siblings]
+  infobox: [siblings, relatives, relations]
 
 work:
   group: work

@@ -1,0 +1,57 @@
+"""The settings of a training run. A model folder keeps the ones that made it."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Patterns(Section):
+    minimum_count: int = Field(2, ge=1)
+    keyword_minimum_count: int = Field(3, ge=1)  # the paper's MIN_OCCUR
+    # Where a model has a scoring network, facts that it finds less likely than this are not considered.
+    prune_below: float = Field(0.003, ge=0, lt=1)
+
+
+class Learning(Section):
+    objective: Literal["pseudo-likelihood", "likelihood"] = "likelihood"
+    l1: float = Field(0.5, ge=0)
+    l2: float = Field(0.5, ge=0)
+    refit: bool = False  # whether to fit the patterns that L1 kept once more, by likelihood with L2 alone
+    iterations: int = Field(60, ge=1)
+
+
+class Supervision(Section):
+    # Infoboxes are incomplete, so only this share of the phrases that match nothing count as "no fact".
+    negative_share: float = Field(0.3, ge=0, le=1)
+    blocks_per_seed: int = Field(12, ge=1)
+    most_blocks: int = Field(6000, ge=1)  # of the seeds' own, and again of the corpus: this sets the memory
+    unknown_bio: Literal["latent", "dropped"] = (
+        "latent"  # a person's block that may or may not be their biography
+    )
+
+
+class Loop(Section):
+    rounds: int = Field(5, ge=0)
+    confidence: float = Field(0.9, gt=0, le=1)  # that one block must give a fact, or a biography block
+    agreed_confidence: float = Field(0.7, gt=0, le=1)  # enough for a fact that two documents state
+    facts_per_type: int = Field(100, ge=1)  # promoted in one round
+    doubt: float = Field(
+        0.2, ge=0, le=1
+    )  # a fact that the last model found this likely is not taught as wrong
+    tolerance: float = Field(
+        0.05, ge=0, le=1
+    )  # how far consistency, or F1 on a dev file, may fall below its best
+
+
+class Settings(Section):
+    seed: int = Field(0, ge=0)
+    patterns: Patterns = Patterns()
+    learning: Learning = Learning()
+    supervision: Supervision = Supervision()
+    loop: Loop = Loop()
