@@ -86,24 +86,28 @@ def _read_frame(
 
 
 def _encode_column(column: pl.Series, vocabulary: Vocabulary, target: np.ndarray, place: Place) -> None:
-    """Constants are looked up once for each distinct value, and never row by row."""
+    """Constants are looked up once for each distinct value, and never row by row.
+
+    Asking an Enum column for its dtype costs time in all its categories, so a value tells the type.
+    """
     import polars as pl
 
-    dtype = column.dtype
-    if vocabulary.dtype is None and dtype != pl.Null:
-        vocabulary.dtype = dtype
+    if vocabulary.example is None or not len(vocabulary.example):
+        vocabulary.example = column
     if not len(column):
         return
-    if dtype == pl.String:
-        column = column.cast(pl.Enum(column.unique(maintain_order=True)))
-    elif not (dtype.is_integer() or isinstance(dtype, pl.Enum | pl.Categorical)):
-        raise place.error(f"the column `{column.name}` holds {dtype}; cast it to integers or strings")
-    numbers = (column if dtype.is_integer() else column.to_physical()).to_numpy()
+    is_integer = type(column[0]) is int
+    if not is_integer and not isinstance(column[0], str):
+        raise place.error(f"the column `{column.name}` holds {column.dtype}; cast it to integers or strings")
+    physical = column.to_physical()
+    if physical.dtype == pl.String:
+        physical = column.cast(pl.Enum(column.unique(maintain_order=True))).to_physical()
+    numbers = physical.to_numpy()
     narrow = numbers.astype(np.int32, copy=False)
-    if dtype.is_integer() and numbers.dtype != np.int32 and (narrow != numbers).any():
+    if is_integer and numbers.dtype != np.int32 and (narrow != numbers).any():
         narrow = np.unique(numbers, return_inverse=True)[1].astype(np.int32)
     index = Index(np.ascontiguousarray(narrow)[None])
-    if dtype.is_integer():
+    if is_integer:
         codes = vocabulary.encode_integers(numbers[index.first].astype(np.int64))
     else:
         codes = vocabulary.encode(column.gather(index.first).to_list(), from_python=True)
@@ -142,13 +146,13 @@ def decode_column(name: str, codes: np.ndarray, vocabulary: Vocabulary) -> pl.Se
     """The constants as a column, in the caller's dtype wherever that can hold them."""
     import polars as pl
 
-    index = None
-    if vocabulary.is_integer and (vocabulary.dtype is None or vocabulary.dtype.is_integer()):
+    index, dtype = None, pl.Null() if vocabulary.example is None else vocabulary.example.dtype
+    if vocabulary.is_integer and (dtype == pl.Null or dtype.is_integer()):
         column = pl.Series(name, vocabulary.integers(codes))
     else:
         index = Index(np.ascontiguousarray(codes)[None])
         column = pl.Series(name, [str(plain(key)) for key in vocabulary.keys(index.distinct[0])], pl.String)
-    if vocabulary.dtype is not None:
-        cast = column.cast(vocabulary.dtype, strict=False)
+    if dtype != pl.Null:
+        cast = column.cast(dtype, strict=False)
         column = column if cast.has_nulls() else cast
     return column if index is None else column.gather(index.group)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
+from itertools import repeat
+from typing import Any, cast
 
 import numpy as np
 
@@ -16,7 +17,7 @@ class Vocabulary:
     def __init__(self, domain: Domain) -> None:
         self.domain = domain
         self.added: list[Key] = []
-        self.dtype: Any = None  # of the caller's first column of this type
+        self.example: Any = None  # the caller's first column of this type, whose dtype results take
         self._texts: dict[str, int] = {}
         self._integers, self._integer_codes = domain.integers
 
@@ -31,22 +32,22 @@ class Vocabulary:
 
     def encode(self, keys: list[Key], from_python: bool = False) -> np.ndarray:
         """The codes of distinct constants, new ones added. From Python, ``A`` may be a file's ``"A"``."""
-        known = self.domain.codes.get
-        codes = np.array([known(key, -1) for key in keys], np.int32)
-        integers = []
-        for position in np.flatnonzero(codes < 0).tolist():
-            key = keys[position]
-            if isinstance(key, int):
-                integers.append(position)
-            elif (code := self.code(key)) >= 0 or (
-                from_python and (code := self.code(NEEDLESS_QUOTES + key)) >= 0
-            ):
-                codes[position] = code
-            else:
-                codes[position] = self._texts[key] = len(self)
-                self.added.append(key)
-        if integers:
+        codes = np.fromiter(map(self.domain.codes.get, keys, repeat(-1)), np.int32, len(keys))
+        missing = np.flatnonzero(codes < 0).tolist()
+        if integers := [position for position in missing if isinstance(keys[position], int)]:
             codes[integers] = self.encode_integers(np.array([keys[position] for position in integers]))
+            missing = np.flatnonzero(codes < 0).tolist()
+        texts, count, found = self._texts, len(self), []
+        for key in cast(list[str], [keys[position] for position in missing]):
+            code = texts.get(key, -1)
+            if code < 0 and from_python and not key[:1].islower():
+                code = self.code(NEEDLESS_QUOTES + key)
+            if code < 0:
+                code = texts[key] = count
+                count += 1
+                self.added.append(key)
+            found.append(code)
+        codes[missing] = found
         return codes
 
     def find_integers(self, values: np.ndarray) -> np.ndarray:
