@@ -25,9 +25,9 @@ def kernel(function: Callable[..., Any], **more: Any) -> Any:
         return numba.njit(**options)(function)
 
 
-def inlined(function: Callable[..., Any]) -> Any:
+def inlined(function: Callable[..., Any], **more: Any) -> Any:
     """A kernel that only other kernels call, so often that passing its arrays would cost more than it."""
-    return kernel(function, forceinline=True, no_cpython_wrapper=True)
+    return kernel(function, forceinline=True, no_cpython_wrapper=True, **more)
 
 
 def thread_count() -> int:

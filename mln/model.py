@@ -24,7 +24,7 @@ from mln.language.program import Program
 from mln.language.reader import read_program
 from mln.language.source import Source, read_source
 from mln.language.syntax import Declaration
-from mln.language.writer import Editor
+from mln.language.writer import Editor, copy_weights
 from mln.learning.report import FitReport
 from mln.learning.training import Learner
 from mln.notes import inference_notes
@@ -68,6 +68,11 @@ class Model:
     def __repr__(self) -> str:
         program = self._program
         return f"<Model {program.name}: {len(program.declarations)} predicates, {len(program.templates)} formulas>"
+
+    @property
+    def name(self) -> str:
+        """Its path, or the name given to :meth:`parse`."""
+        return self._program.name
 
     @property
     def text(self) -> str:
@@ -158,6 +163,10 @@ class Model:
         ]
         editor.insert(template.statement.last, [sibling.line for sibling in siblings])
         return self._edited(editor.source())
+
+    def with_weights_of(self, other: Model) -> Model:
+        """The model with the other's weights and instance lines for each formula that both have."""
+        return self._edited(copy_weights(self._program, other._program))
 
     def _ground(
         self, evidence: Evidence, query: Names, open: Names, closed: Names, candidates: bool, **options: bool

@@ -8,6 +8,7 @@ entries run through the separator's states fastest, and through the step's own s
 from __future__ import annotations
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,9 @@ from mln.grounding.graph import Factors, Variables
 from mln.inference.order import Schedule
 
 MAX_LOG_ODDS = 600.0  # Against an observation; past about 709, exp overflows.
+MIN_LOG = -700.0  # Below about -708, 2^n has no normal float.
+LN_2 = math.log(2)
+TAYLOR = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
 
 
 class Workspace(NamedTuple):
@@ -145,6 +149,24 @@ def _layout(
     )
 
 
+@partial(inlined, fastmath={"contract"})
+def _exponentiate(values: np.ndarray) -> None:
+    """exp in place, to 1e-14, in a form that compiles to vector instructions as ``math.exp`` does not.
+
+    With x = n ln 2 + r it is 2^n times a Taylor series in r. NaN, from -inf less -inf, gives 0.
+    """
+    for position in range(np.uint64(len(values))):
+        x = values[position]
+        is_positive = x > MIN_LOG
+        x = min(x, MAX_LOG_ODDS) if is_positive else 0.0
+        n = np.floor(x * (1 / LN_2) + 0.5)
+        r, series = x - n * LN_2, 0.0
+        for coefficient in TAYLOR:
+            series = series * r + coefficient
+        power = np.int64((np.int64(np.int32(n)) + 1023) << 52).view(np.float64)
+        values[position] = series * power if is_positive else 0.0
+
+
 @inlined
 def _upward(problem: Problem, space: Workspace, first: int, end: int, allowed: np.ndarray) -> float:
     """Returns log Z over the allowed states. Conditionals of the others are odds against those."""
@@ -164,18 +186,23 @@ def _upward(problem: Problem, space: Workspace, first: int, end: int, allowed: n
         exchange_factors(problem, space, step, clique, problem.tables, 1.0, False)
         exchange_children(problem, space, step, first, clique, up, False)
         for entry in range(width):
-            top, mass = -np.inf, 0.0
-            for digit in range(size):
-                if allowed[state + digit]:
-                    top = max(top, clique[np.uint64(digit) * width + entry])
-            for digit in range(size):
-                cell = np.uint64(digit) * width + entry
-                clique[cell] = math.exp(min(clique[cell] - top, MAX_LOG_ODDS)) if top > -np.inf else 0.0
-                mass += clique[cell] if allowed[state + digit] else 0.0
-            up[message + entry], total[message + entry] = top + math.log(mass), 0.0
-            inverse = 1 / mass if mass else 0.0
-            for digit in range(size):
-                clique[np.uint64(digit) * width + entry] *= inverse
+            up[message + entry], total[message + entry] = -np.inf, 0.0
+        for digit in range(size):
+            for entry in range(width if allowed[state + digit] else np.uint64(0)):
+                up[message + entry] = max(up[message + entry], clique[np.uint64(digit) * width + entry])
+        for digit in range(size):
+            for entry in range(width):
+                clique[np.uint64(digit) * width + entry] -= up[message + entry]
+        _exponentiate(clique)
+        for digit in range(size):
+            for entry in range(width if allowed[state + digit] else np.uint64(0)):
+                total[message + entry] += clique[np.uint64(digit) * width + entry]
+        for entry in range(message, message + width):
+            up[entry] += math.log(total[entry])
+            space.tangent[entry], total[entry] = 1 / total[entry] if total[entry] else 0.0, 0.0
+        for digit in range(size):
+            for entry in range(width):
+                clique[np.uint64(digit) * width + entry] *= space.tangent[message + entry]
     return up[space.message_start[end - first - 1]]
 
 

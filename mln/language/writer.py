@@ -39,6 +39,16 @@ class Editor:
             indent = len(code) - len(code.lstrip())
             self.lines[index] = f"{line[:indent]}{spell_weight(weight)} {line[indent:]}"
 
+    def reweigh(self, template: Template, weight: float) -> None:
+        """Set a formula's own weight. One with stars is written out, a line for each choice of signs."""
+        statement = template.statement
+        if template.typed.text in statement.text.replace("\n", " "):
+            self.set_weight(statement.first, weight)
+            return
+        for index in range(statement.first, statement.last + 1):
+            self.remove(index)
+        self.insert(statement.last, [f"{spell_weight(weight)} {template.text}"])
+
     def remove(self, index: int) -> None:
         """Delete a line's code, and the line too unless it has a comment."""
         line, code = self.program.source.lines[index], self._code(index)
@@ -97,6 +107,31 @@ def instance_lines(template: Template, spellings: Sequence[list[str]], weights: 
         .replace("\1", "}")
     )
     return list(map(f"{{0}} {text}".format, map(spell_weight, weights), *spellings))
+
+
+def copy_weights(program: Program, donor: Program) -> Source:
+    """Formulas match when they differ only in spacing and brackets; hard and fixed ones keep their own."""
+
+    def meaning(template: Template) -> tuple[object, ...]:
+        return template.typed.formula, template.typed.scale, frozenset(template.parameters)
+
+    editor, given = Editor(program), defaultdict(list)
+    for template in donor.templates:
+        given[meaning(template)] += [template] * (not template.hard)
+    for template in program.templates:
+        matches = given[meaning(template)]
+        if matches and not (template.hard or template.fixed or template.listed_only):
+            match = matches.pop(0)
+            editor.reweigh(template, match.weight)
+            for index in template.instances.lines.tolist():
+                editor.remove(index)
+            codes = dict(zip(match.parameters, match.instances.codes.tolist(), strict=False))
+            keys = {name: donor.domains[match.typed.types[name]].keys for name in codes}
+            spellings = [[spell(keys[name][code]) for code in codes[name]] for name in template.parameters]
+            editor.insert(template.statement.last, instance_lines(template, spellings, match.instances.weights))
+    for type_name in sorted(program.kind_types & donor.domains.keys()):
+        editor.declare(type_name, donor.domains[type_name].keys)
+    return editor.source()
 
 
 def missing_unit_formulas(program: Program, predicates: Iterable[str]) -> list[str]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -20,7 +19,7 @@ from mln.language.program import Program
 from mln.language.reader import read_program
 from mln.language.source import Source
 from mln.language.syntax import Atom, Variable, leaves
-from mln.language.writer import Editor, instance_lines, missing_unit_formulas, spell_weight
+from mln.language.writer import Editor, instance_lines, missing_unit_formulas
 from mln.learning.objective import OBJECTIVES, Objective
 from mln.learning.parameters import Parameters
 from mln.learning.report import FitReport, formula_reports
@@ -137,18 +136,10 @@ class Learner:
         """The model's text with these weights."""
         network, parameters = self.network, self.parameters
         editor = Editor(network.program)
-        variants = Counter(template.statement.first for template in network.program.templates)
         learnable = parameters.split(parameters.learnable)
         for block, values, mask in zip(parameters.blocks, parameters.split(weights), learnable, strict=True):
             if not (block.template.hard or block.template.fixed):
-                _write_block(
-                    editor,
-                    network,
-                    block,
-                    values.ravel(),
-                    mask.ravel(),
-                    variants[block.template.statement.first] > 1,
-                )
+                _write_block(editor, network, block, values.ravel(), mask.ravel())
         for type_name in _query_domains(network):
             vocabulary = network.vocabularies[type_name]
             editor.declare(type_name, vocabulary.keys(range(len(vocabulary))))
@@ -156,21 +147,11 @@ class Learner:
 
 
 def _write_block(
-    editor: Editor,
-    network: Network,
-    block: WeightBlock,
-    values: np.ndarray,
-    learnable: np.ndarray,
-    has_stars: bool,
+    editor: Editor, network: Network, block: WeightBlock, values: np.ndarray, learnable: np.ndarray
 ) -> None:
     template, statement, instances = block.template, block.template.statement, block.template.instances
-    own_weight = 0.0 if template.parameters else values[0]
-    if has_stars:
-        for index in range(statement.first, statement.last + 1):
-            editor.remove(index)
-        editor.insert(statement.last, [f"{spell_weight(own_weight)} {template.text}"])
-    elif not template.listed_only:
-        editor.set_weight(statement.first, own_weight)
+    if not template.listed_only:
+        editor.reweigh(template, 0.0 if template.parameters else values[0])
     if not template.parameters:
         return
     unwritten = np.where(learnable, values, 0.0)
