@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from typing import IO
+from typing import IO, BinaryIO, NoReturn, cast
 
 from fastwarc.warc import ArchiveIterator, WarcRecord, WarcRecordType
 
@@ -22,9 +22,13 @@ def crawled_pages(document: Document) -> Iterator[PendingPage]:
     """Pages are named by their address. Images, redirects and error pages are passed over."""
     stream = _Watched(document.stream)
     try:
-        for record in ArchiveIterator(stream, _PAGES, parse_http=False, stream_detect=False):
+        for record in ArchiveIterator(cast(BinaryIO, stream), _PAGES, parse_http=False, stream_detect=False):
             address = label(record.headers.get("WARC-Target-URI") or "").strip("<>")
             if address.startswith(("http://", "https://")):
+                if record.content_length > limits.PAGE_BYTES:
+                    yield address, _too_large
+                    continue
+                record.freeze()  # apart from the stream, a response that cannot be decoded spoils no other
                 yield address, partial(_page, record, address)
     except OSError as error:
         raise Unreadable(f"is not a whole WARC file ({error}); download it again", document.place) from None
@@ -48,6 +52,10 @@ class _Watched:
         return self.position
 
 
+def _too_large() -> NoReturn:
+    raise Unreadable(f"is larger than the limit of {limits.PAGE_BYTES >> 20} MB; leave it out")
+
+
 def _page(record: WarcRecord, address: str) -> Page:
     try:
         media_type = record.headers.get("Content-Type") or ""
@@ -65,7 +73,7 @@ def _page(record: WarcRecord, address: str) -> Page:
     except OSError as error:
         raise Unreadable(f"the response cannot be decoded ({error}); crawl the page again") from None
     if len(data) > limits.PAGE_BYTES:
-        raise Unreadable(f"is larger than the limit of {limits.PAGE_BYTES >> 20} MB; leave it out")
+        _too_large()
     if "html" in media_type.lower():
         return html_page(data, address, None, record.http_charset)
     return Page(None, address, [Paragraph(text) for text in split_text(decode(data))])

@@ -76,7 +76,7 @@ class Document:
     place: str  # where it is, for messages
     name: str  # its path within the input, for ids and sources: the same from any working folder
     format: str
-    stream: io.BufferedReader  # valid until the next document is taken
+    stream: io.BufferedReader[Any]  # valid until the next document is taken
     named: bool  # given by the user, not found in a folder or archive
 
     def read(self, limit: int = limits.PAGE_BYTES) -> bytes:

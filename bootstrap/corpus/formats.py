@@ -33,7 +33,7 @@ _NOT_TEXT = re.compile(
     re.IGNORECASE,
 )
 _OPENINGS = {
-    "jsonl": r'\s*\{\s*"',
+    "jsonl": r'\s*(\[\s*)?\{\s*"',
     "dump": r"\s*(<\?xml[^>]*>\s*)?<mediawiki",
     "html": r"(?is)\s*(<\?xml[^>]*>\s*)?<(!doctype html|!--|html|head|body|meta|div|p|h1|table)\b",
     "wikitext": r"\s*\{\{",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import io
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,6 +15,9 @@ from mln import InputError
 from mln.files import decode
 
 RUN_BYTES = 1 << 21
+
+_WHOLE_JSON = re.compile(r"\s*(\[|\{ *[\r\n])")
+_ADVICE = "write one whole JSON object a line"
 
 
 def line_runs(document: Document) -> Iterator[tuple[int, str]]:
@@ -36,8 +40,10 @@ def line_runs(document: Document) -> Iterator[tuple[int, str]]:
         if cut:
             run = decode(mark + data[:cut])
             if "\0" in run:
-                cause = "holds binary data, not text; save it as UTF-8 in one of the formats that are read"
-                raise Unreadable(cause, document.place)
+                cause = (
+                    "holds a NUL character, as binary data does; remove it, or save the file as UTF-8 text"
+                )
+                raise Unreadable(cause, document.place, number + run.count("\n", 0, run.index("\0")))
             yield number, run
             number += run.count("\n") or run.count("\r")
         if len(fresh) < RUN_BYTES:
@@ -49,19 +55,31 @@ def lines(document: Document) -> Iterator[str]:
         yield from io.StringIO(run, newline="")
 
 
+def json_runs(document: Document) -> Iterator[tuple[int, str]]:
+    """``line_runs`` for JSON Lines. A JSON array, or one indented object, is rewritten a record a line."""
+    if not _WHOLE_JSON.match(decode(document.stream.peek(200)[:200])):
+        yield from line_runs(document)
+        return
+    records = _parse(decode(document.read(limits.LINE_BYTES)), document.place, 1)
+    yield 1, "\n".join(map(json.dumps, records if isinstance(records, list) else [records]))
+
+
 def json_object(line: str, place: str, number: int) -> dict[str, Any]:
     """One line of JSON Lines, or the message that says what is wrong with it."""
-    advice = "write one whole JSON object a line"
-    try:
-        record = json.loads(line.lstrip("\ufeff"), parse_constant=lambda _: None)
-    except json.JSONDecodeError as error:
-        cause = f"broken JSON ({error.msg.removesuffix(' at')}); {advice}"
-        raise InputError(cause, place, number, error.pos + 1) from None
-    except (RecursionError, ValueError):
-        raise InputError(f"the JSON is nested too deeply or too large; {advice}", place, number) from None
+    record = _parse(line.rstrip("\r\n"), place, number)
     if not isinstance(record, dict):
-        raise InputError(f"this is not a JSON object; {advice}", place, number, 1)
+        raise InputError(f"this is not a JSON object; {_ADVICE}", place, number, 1)
     return record
+
+
+def _parse(text: str, place: str, number: int) -> Any:
+    try:
+        return json.loads(text.lstrip("\ufeff"), parse_constant=lambda _: None)
+    except json.JSONDecodeError as error:
+        cause = f"broken JSON ({error.msg.removesuffix(' at')}); {_ADVICE}"
+        raise InputError(cause, place, number + error.lineno - 1, error.colno) from None
+    except (RecursionError, ValueError):
+        raise InputError(f"the JSON is nested too deeply or too large; {_ADVICE}", place, number) from None
 
 
 def _last_line_end(data: bytes, line_ends: list[bytes]) -> int:

@@ -12,20 +12,14 @@ import polars as pl
 
 from bootstrap.corpus import limits
 from bootstrap.corpus.documents import Document, Unreadable
-from bootstrap.corpus.lines import json_object, line_runs
+from bootstrap.corpus.lines import json_object, json_runs
 from bootstrap.corpus.sheets import LINE, column_key, read_sheet
 from mln import InputError
 
 LINKS = pl.List(pl.Struct({"start": pl.Int64, "end": pl.Int64, "target": pl.String}))
+_TEXT = pl.String()
 BLOCK_SCHEMA = pl.Schema(
-    {
-        "id": pl.String,
-        "text": pl.String,
-        "source": pl.String,
-        "person": pl.String,
-        "links": LINKS,
-        "title": pl.String,
-    }
+    {"id": _TEXT, "text": _TEXT, "source": _TEXT, "person": _TEXT, "links": LINKS, "title": _TEXT}
 )
 RECORD_FORMATS = ("jsonl", "csv", "xlsx", "parquet")
 
@@ -47,7 +41,7 @@ def read_records(document: Document) -> Iterator[pl.DataFrame]:
 
 def _json_lines(document: Document) -> Iterator[pl.DataFrame]:
     spelt: dict[str, str] = {}  # each field's name in this file
-    for first, run in line_runs(document):
+    for first, run in json_runs(document):
         lines = (
             pl.DataFrame({"json": run.split("\n" if "\n" in run else "\r")}, {"json": pl.String})
             .with_row_index(LINE, first)
@@ -55,7 +49,7 @@ def _json_lines(document: Document) -> Iterator[pl.DataFrame]:
         )
         if lines.is_empty():
             continue
-        spelt = spelt or _field_names(*lines.row(0), document)
+        spelt = spelt or _field_names(lines[LINE][0], lines["json"][0], document)
         schema = {spelt[key]: kind for key, kind in BLOCK_SCHEMA.items()}
         frame = _parse_json(run, schema)
         if frame is None or frame.height != lines.height or not _all_strings(frame[spelt["text"]]):

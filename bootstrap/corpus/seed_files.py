@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -13,7 +14,7 @@ from pydantic import ValidationError
 
 from bootstrap.corpus.documents import Document, Skipped, documents
 from bootstrap.corpus.infobox import field_key
-from bootstrap.corpus.lines import json_object, lines
+from bootstrap.corpus.lines import json_object, json_runs
 from bootstrap.corpus.seeds import SEED, Seed, SeedBlock, SeedFact
 from bootstrap.corpus.sheets import LINE, column_key, read_sheet
 from bootstrap.fact_types import FactTypes
@@ -24,7 +25,7 @@ from mln.files import PathArgument
 ATTRIBUTES = ("gender", "religion")  # inferred from a whole text, so they are not among the fact types
 
 _PERSON_COLUMNS = ("person", "name", "full_name")
-_OTHER_COLUMNS = (LINE, "id", "person_id", "note", "notes", "comment", "comments", "source", "sources", "url")
+_OTHER_COLUMN = re.compile(rf"{LINE}|(\w+_)?(id|note|comment|remark|source|url|link|page|description)s?")
 _VERDICTS = {
     **dict.fromkeys(["true", "t", "yes", "y", "1", "1.0", "right", "correct", "ok", "✓", "✔"], True),
     **dict.fromkeys(["false", "f", "no", "n", "0", "0.0", "wrong", "incorrect", "✗", "✘"], False),
@@ -68,9 +69,11 @@ class _SeedReader:
 
     def json_lines(self, document: Document) -> Iterator[Seed]:
         self.place = document.place
-        for self.line, line in enumerate(lines(document), 1):
-            if line.strip():
-                yield self._seed(_as_written(json_object(line, self.place, self.line)))
+        for first, run in json_runs(document):
+            for number, line in enumerate(io.StringIO(run, newline=""), first):
+                self.line = number
+                if line.strip():
+                    yield self._seed(_as_written(json_object(line, self.place, number)))
 
     def sheet(self, document: Document) -> list[Seed]:
         self.place = document.place
@@ -91,7 +94,8 @@ class _SeedReader:
         return [Seed(person, tuple(facts)) for person, facts in people.values()]
 
     def _is_header(self, keys: list[str]) -> bool:
-        return any(name in keys for name in _PERSON_COLUMNS) and sum(map(bool, keys)) > 1
+        whole = ("type" in keys) == ("value" in keys)
+        return whole and any(name in keys for name in _PERSON_COLUMNS) and sum(map(bool, keys)) > 1
 
     def _fact_row(self, row: dict[str, Any]) -> Iterator[SeedFact]:
         verdict = (row.get("correct") or "").strip()
@@ -109,7 +113,7 @@ class _SeedReader:
 
     def _person_row(self, row: dict[str, Any], person_column: str) -> Iterator[SeedFact]:
         for column, cell in row.items():
-            if column != person_column and column not in _OTHER_COLUMNS and cell is not None:
+            if column != person_column and not _OTHER_COLUMN.fullmatch(column) and cell is not None:
                 for value in map(str.strip, re.split(r"[;|\n]", cell)):
                     if value and not _NO_VALUE.fullmatch(value):
                         yield self._fact(SeedFact(column, value))
@@ -155,7 +159,8 @@ class _SeedReader:
         return date or value  # a correction may be about words such as "the following spring"
 
     def _block(self, block: SeedBlock) -> SeedBlock:
-        marked = [(span.start, span.end) for span in (*(block.facts or ()), *block.links)]
+        marked = [(span.start, span.end) for span in block.facts or ()]
+        marked += [(link.start, link.end) for link in block.links]
         for start, end in (*marked, *(block.judged or ())):
             if not 0 <= start < end <= len(block.text):
                 cause = f"the span {start}-{end} is not within its text of {len(block.text)} characters"

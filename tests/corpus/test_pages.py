@@ -20,8 +20,9 @@ WIKITEXT = """{{Short description|Chemist}}
 | birth_place = [[Ely]]
 }}
 :''For the singer, see [[Ann Lee (singer)]].''
-'''Ann Lee''' ({{IPAc-en|l|i}}; {{birth date|1901|5|3|df=y}}{{snd}}{{death date and age|1980|6|4|1901|5|3}}) was
-a [[chemist]] from [[Ely,_Cambridgeshire|Ely]].<ref name=a>{{cite web|title=Lee}}</ref><ref name=a/><!-- x -->
+'''Ann Lee''' ({{IPAc-en|l|i}}; {{birth date|1901|5|3|df=y}}{{snd}}{{death date and age|1980|6|4|1901|5|3}})
+was a [[chemist]] from [[Ely,_Cambridgeshire|Ely]].<ref name=a>{{cite web|title=Lee}}</ref><ref name=a/>
+<!-- x -->
 [[File:Lee.jpg|thumb|Lee in [[1930]]]]
 == Life ==
 {| class=wikitable
@@ -34,15 +35,17 @@ She made&nbsp;[[dye]]s.{{citation needed}}
 """
 WIKI_BODY = """<div class="hatnote">For the singer, see here.</div>
 <table class="infobox"><tr><th>Born</th><td>Ely</td></tr></table>
-<b>Ann Lee</b> (<span class="IPA">/li/</span>; 3 May 1901 – June 4, 1980) was a <a href="/wiki/Chemist">chemist</a>
-from <a href="/wiki/Ely,_Cambridgeshire">Ely</a>.<sup class="reference"><a href="#n1">[1]</a></sup>
+<b>Ann Lee</b> (<span class="IPA">/li/</span>; 3 May 1901 – June 4, 1980) was a
+<a href="/wiki/Chemist">chemist</a> from
+<a href="/wiki/Ely,_Cambridgeshire">Ely</a>.<sup class="reference"><a href="#n1">[1]</a></sup>
 <div class="thumb">Lee in 1930</div><h2>Life<span class="mw-editsection">[edit]</span></h2>
 <p>She made&nbsp;<a href="/wiki/Dye">dyes</a>.</p><h2>References</h2><ul><li>Smith, Lives</li></ul>"""
 SAVED_PAGE = f"""<!DOCTYPE html><title>Ann Lee - Wikipedia</title><body><div>Main page</div>
 <div id="mw-content-text">{WIKI_BODY}</div><div id="footer">Privacy policy</div>"""
 BLOG = """<!doctype html><html><head><title>Ann Lee | Lives</title><script>var a = "script";</script>
 <link rel="canonical" href="https://lives.example/ann"></head><body>
-<header class="site-header"><ul class="menu"><li><a href="/a">About</a><li><a href="/b">Contact</a></ul></header>
+<header class="site-header"><ul class="menu"><li><a href="/a">About</a><li><a href="/b">Contact</a></ul>
+</header>
 <div><a href="/">Home</a> | <a href="/people">People</a></div>
 <div><main><h1>Ann Lee</h1><p>Lee was born in <a href="/ely">Ely</a>.<sup><a href="#n">1</a></sup></p>
 <ul><li>1930: married <a href="javascript:alert(1)">Bo Chan</a> at the town hall.</li></ul>
@@ -116,7 +119,8 @@ def test_a_page_is_decoded_as_it_declares(save, read):
 
 
 def test_markdown(save, read):
-    page = "---\ndate: 2020\n---\n# Ann Lee\n\n**Lee** was born\nin [Ely](https://e.example).[^1] ![photo](a.png)\n\n"
+    page = "---\ndate: 2020\n---\n# Ann Lee\n\n**Lee** was born\nin [Ely](https://e.example).[^1]"
+    page += " ![photo](a.png)\n\n"
     blocks = read(save("a.md", page + "```\ncode\n```\n\n| a |\n|---|\n| b |\n\n- She made `dyes`.\n"))
     assert blocks.select("text", "title").rows() == [
         ("Lee was born in Ely.", "Ann Lee"),
@@ -163,7 +167,7 @@ def test_a_crawl_gives_its_pages_and_names_the_broken_one(save, read):
         ("a.warc", "no crawl", "not a whole WARC"),
         ("a.html", "<script>draw()</script>", "has no main text"),
         ("a.pdf", "%PDF-1.4", "format that is not read"),
-        ("a.txt", b"\x01\x00\x00\xff" * 9, "binary data"),
+        ("a.txt", b"\x01\x00\x00\xff" * 9, "NUL character"),
     ],
 )
 def test_a_lone_unreadable_file_is_an_error(save, read, name, content, message):

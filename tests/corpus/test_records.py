@@ -29,6 +29,7 @@ CSV = 'id,text\n1,"Zoë Brandt, “Zo”, was born in Köln."\n2," She said ""no
         ("a.jsonl", JSONL.replace('"text"', '"Text "').replace('"id"', '"ID"')),
         ("a.jsonl", JSONL.replace('"1"', "1").replace('"2"', "2.0")),
         ("a.jsonl", JSONL.replace("}", ', "score": NaN, "source": NaN}')),
+        ("a.json", json.dumps([{"id": id, "text": text} for id, text in ROWS], indent=2)),
         ("a.csv", CSV),
         ("a.csv", CSV.encode("utf-16")),
         ("a.csv", "My blocks\n\n" + CSV.replace("id,text", " ID ,Text").replace("\n2,", "\n,\nid,text\n2,")),

@@ -32,21 +32,39 @@ def facts_of(fields, fact_types):
         ("death_date=22 April [O.S. 10 April] 1870 (aged 53)", "death_date 1870-04-22"),
         ("birth_date=c. 384 BC", "birth_date -0383"),
         ("birth_date=1265 or 1266|death_date=654 AH", ""),
-        ("born=Ann May Roe<br>May 3, 1901<br>[[Ely]], England", "birth_date 1901-05-03; birth_place Ely; known_as Ann May Roe"),
+        (
+            "born=Ann May Roe<br>May 3, 1901<br>[[Ely]], England",
+            "birth_date 1901-05-03; birth_place Ely; known_as Ann May Roe",
+        ),
         ("died=3 May 1980, Leeds", "death_date 1980-05-03; death_place Leeds"),
         ("death_place=St Luke's Hospital, near [[Leeds]]", "death_place Leeds"),
-        ("occupation=[[Poetry|Poet]], Professor of law and DJ (1990–95)", "occupation poet; occupation professor; occupation DJ"),
-        ("alma_mater=[[Yale University]] ([[Bachelor of Arts|BA]], 1920)<br>PhD, [[Physics]]", "education Yale University"),
+        (
+            "occupation=[[Poetry|Poet]], Professor of law and DJ (1990–95)",
+            "occupation poet; occupation professor; occupation DJ",
+        ),
+        (
+            "alma_mater=[[Yale University]] ([[Bachelor of Arts|BA]], 1920)<br>PhD, [[Physics]]",
+            "education Yale University",
+        ),
         ("education=B.S. in law from the University of Ely, England", "education University of Ely"),
-        ("institutions=[[Trinity College, Dublin]], [[Fenland Dyeworks]]", "employer Trinity College, Dublin"),
+        (
+            "institutions=[[Trinity College, Dublin]], [[Fenland Dyeworks]]",
+            "employer Trinity College, Dublin",
+        ),
         ("spouse={{marriage|Bo Chan|1930|1940}} Cy Roe, Jr. (m. 1950)", "spouse Bo Chan; spouse Cy Roe"),
         ("children=3 children|spouse=None|party=Independent", ""),
         ("children=5, including Di and [[Ed Lee|Ed]]", "child Di; child Ed"),
-        ("relatives=Di (elder sister), Ed (uncle)<br>Father: Al<br>Joe (son-in-law)<br>Sam (father)", "sibling Di; parent Al; parent Sam"),
+        (
+            "relatives=Di (elder sister), Ed (uncle)<br>Father: Al<br>Joe (son-in-law)<br>Sam (father)",
+            "sibling Di; parent Al; parent Sam",
+        ),
         ("notable_works=''Salt, Sand'' (1950)<br>''[[Dyes (book)|Dyes]]''", "work Salt, Sand; work Dyes"),
-        ("nationality={{flagicon|UK}} British, later [[United States|American]]", "nationality British; nationality American"),
+        (
+            "nationality={{flagicon|UK}} British, later [[United States|American]]",
+            "nationality British; nationality American",
+        ),
     ],
-)  # fmt: skip
+)
 def test_cells_give_clean_values(fact_types, fields, expected):
     assert "; ".join(f"{fact.type} {fact.value}" for fact in facts_of(fields, fact_types)) == expected
 
