@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,6 +33,13 @@ class Batch:
         text = self.text.take(blocks)
         return Batch(self.blocks[blocks], people.with_columns(block=text.people.block), text)
 
+    @classmethod
+    def joined(cls, batches: Sequence[Batch]) -> Batch:
+        """Many small batches as one, since each costs training a pass over the whole vocabulary."""
+        text = _concatenate([batch.text for batch in batches])
+        people = pl.concat(batch.people for batch in batches).with_columns(block=text.people.block)
+        return cls(pl.concat(batch.blocks for batch in batches), people, text)
+
     def save(self, path: Path) -> None:
         for part, table in (("blocks", self.blocks), ("people", self.people)):
             with replacing(path.with_suffix(f".{part}.parquet")) as draft:
@@ -45,6 +52,17 @@ class Batch:
             pl.read_parquet(path.with_suffix(f".{part}.parquet")) for part in ("blocks", "people")
         )
         return cls(blocks, people, Annotations.load(path))
+
+
+def _concatenate(parts: Sequence[Annotations]) -> Annotations:
+    """Tagging a few chosen blocks again is as quick as merging their vocabularies, and gives the same."""
+    texts: list[str] = []
+    persons: dict[int, str] = {}
+    for part in parts:
+        given = np.flatnonzero(part.people.given)
+        persons |= {len(texts) + part.people.block[person]: part.people.name[person] for person in given}
+        texts += part.texts
+    return annotate(texts, [persons.get(block) for block in range(len(texts))])
 
 
 def people_of(text: Annotations) -> pl.DataFrame:

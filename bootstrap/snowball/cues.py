@@ -10,20 +10,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bootstrap.fact_types import FactType
 from bootstrap.joint.columns import Flags, Indexes, among, latest, running_total, soonest
 from bootstrap.joint.reading import Reading
 from bootstrap.text import stem
-from bootstrap.text.annotations import TAGS
+from bootstrap.text.annotations import ROLES, TAGS
 
+STATING_REACH = 4
 CONFIRMING_REACH = 8  # units from a keyword to the value, as in "born on 3 May 1901 in a village near Ulm"
 SUGGESTING_REACH = 10
 _LINKING_WORDS = ("is", "was", "are", "were", "be", "been", "being", "as", "became", "become", "becoming")
 
 
 class Cues(NamedTuple):
-    """Tables of candidates by kinds of fact."""
+    """Tables of candidates by kinds of fact, each within the next."""
 
+    stating: Flags  # enough to believe a value that nobody has listed, as in "her brother Tom"
     confirming: Flags  # enough to believe a value that is known to be true
     suggesting: Flags  # enough to doubt that an unknown value is no fact
 
@@ -36,33 +37,51 @@ def find_cues(reading: Reading) -> Cues:
     verbs = among(units.tag, TAGS, "VB VBD VBG VBN VBP VBZ") & ~linking
     # "born and raised in" is one statement.
     clauses = running_total(verbs & ~(np.roll(verbs, 2) & np.roll(among(units.tag, TAGS, "CC"), 1)))
-    confirming, suggesting = np.zeros_like(candidates.allowed), np.zeros_like(candidates.allowed)
-    for kind, fact_type in enumerate(reading.fact_types.values(), 1):
-        keyword = _spelt(reading, _keywords(fact_type, reading))
-        before, after = latest(keyword)[start], soonest(keyword)[unit]
+    stating, confirming, suggesting = (np.zeros_like(candidates.allowed) for _ in Cues._fields)
+    governor, precedes_of = _governors(reading, linking), np.roll(_spelt(reading, ("of",)), -1)
+    for kind, (name, fact_type) in enumerate(reading.fact_types.items(), 1):
+        own = keyword = _spelt(reading, fact_type.keywords)
+        # "Son" signals a child, but "son of" its converse, a parent.
+        if converse := reading.fact_types.get(CONVERSE.get(name, "")):
+            keyword = np.where(precedes_of, _spelt(reading, converse.keywords), own)
+        before, after = latest(keyword)[start], soonest(own)[unit]
         distance = np.where(before >= first, start - before, len(keyword) + SUGGESTING_REACH)
         leads = (distance <= CONFIRMING_REACH) & (clauses[start] == clauses[before + 1])
         follows = (after < last) & (after - unit <= 3) & (clauses[after] == clauses[unit])
-        confirming[:, kind] = leads | (follows & units.of_kind("noun").take(after, mode="clip"))
-        confirming[:, kind] |= not fact_type.keywords
-        suggesting[:, kind] = (distance <= SUGGESTING_REACH) | follows | keyword[unit]
+        follows &= units.of_kind("noun").take(after, mode="clip")
+        # Any noun may follow "worked at", and between people a keyword alone does not give the direction.
+        if (usual := fact_type.values[0]) != "noun" and (usual != "person" or converse):
+            stating[:, kind] = (governor >= 0) & keyword[governor] & units.of_kind(usual)[unit]
+        confirming[:, kind] = leads | follows | (not fact_type.keywords)
+        suggesting[:, kind] = (distance <= SUGGESTING_REACH) | keyword[unit]
+    stating &= candidates.allowed & (stating.sum(axis=1) == 1)[:, None]
     confirming[:, 1:] |= (_in_brackets_after_name(reading) | _describes(reading, linking))[:, None]
-    confirming &= candidates.allowed
-    return Cues(confirming, (suggesting & candidates.allowed) | confirming)
+    confirming = (confirming & candidates.allowed) | stating
+    return Cues(stating, confirming, (suggesting & candidates.allowed) | confirming)
 
 
-def _keywords(fact_type: FactType, reading: Reading) -> list[str]:
-    """With those of its converses: "son of" names a parent, though "son" is a keyword for children."""
-    return [
-        keyword
-        for other in reading.fact_types.values()
-        if other is fact_type
-        or (other.group == fact_type.group and other.values == fact_type.values == ("person",))
-        for keyword in other.keywords
-    ]
+CONVERSE = dict(parent="child", child="parent", spouse="spouse", sibling="sibling")
 
 
-def _spelt(reading: Reading, words: list[str] | tuple[str, ...]) -> Flags:
+def _governors(reading: Reading, linking: Flags) -> Indexes:
+    """The word that each candidate's phrase hangs on, if the person is its subject or owner; else -1."""
+    units, unit = reading.units, reading.candidates.unit
+    start = units.list_start[unit]
+    is_word = units.kind < 0
+    slight = linking | (is_word & among(units.tag, TAGS, "DT IN TO , `` : JJ"))
+    word = latest(~slight)[start]
+    word = np.where(units.of_kind("date")[word] & ~units.of_kind("date")[unit], latest(~slight)[word], word)
+    passed = linking | (
+        is_word & among(units.tag, TAGS, "DT JJ JJS RB POS , VBZ CD") & ~among(units.role, ROLES, "neg")
+    )
+    owner = latest(~(passed | units.of_kind("number")))[word]
+    is_possessor = np.roll(among(units.tag, TAGS, "POS"), -1)
+    is_object = among(units.role, ROLES, "pobj dobj") & ~is_possessor & ~units.is_pronoun
+    found = (word > 0) & (start - word <= STATING_REACH) & _names_person(reading, owner)
+    return np.where(found & ~is_possessor[unit] & ~is_object[owner], word, -1)
+
+
+def _spelt(reading: Reading, words: tuple[str, ...]) -> Flags:
     """The units, other than names, whose head has the stem of one of the words."""
     stems, text = set(map(stem, words)), reading.text
     is_wanted = np.fromiter(map(stems.__contains__, text.stems), np.bool_, len(text.stems))

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import polars as pl
 
 from bootstrap.corpus.seeds import Seed
 from bootstrap.fact_types import FactTypes
+from bootstrap.snowball.keywords import KEYWORDS
 from bootstrap.snowball.values import for_distinct, with_forms, with_keys
 from bootstrap.text.names import name_key, parse_name
 from bootstrap.text.wordlists import SHORT_FORMS
@@ -47,6 +48,7 @@ class Knowledge:
     entities: pl.DataFrame  # entity, identity
     facts: pl.DataFrame  # FACTS
     fact_types: FactTypes
+    keywords: pl.DataFrame = field(default_factory=KEYWORDS.to_frame)  # that the facts have revealed
 
     @classmethod
     def of_seeds(cls, seeds: Sequence[Seed], fact_types: FactTypes) -> Knowledge:
@@ -80,6 +82,11 @@ class Knowledge:
         return Knowledge(
             entities, pl.concat([self.facts, facts.select(FACTS.names()).cast(FACTS)]), self.fact_types
         )
+
+    @property
+    def is_single(self) -> pl.Expr:
+        """Whether the column ``type`` names a single-valued type."""
+        return pl.col("type").is_in([name for name, fact_type in self.fact_types.items() if fact_type.single])
 
     @cached_property
     def keys(self) -> pl.DataFrame:

@@ -8,10 +8,11 @@ import numpy as np
 import polars as pl
 
 from bootstrap.joint.candidates import kinds_of
-from bootstrap.joint.columns import Flags
+from bootstrap.joint.columns import Flags, Indexes
 from bootstrap.joint.reading import Reading
 from bootstrap.snowball.batches import Batch
 from bootstrap.snowball.cues import Cues, find_cues
+from bootstrap.snowball.keywords import contexts
 from bootstrap.snowball.knowledge import Knowledge
 from bootstrap.snowball.values import agreeing, with_forms, with_keys
 
@@ -27,6 +28,7 @@ class Located(NamedTuple):
     denied: Flags  # it is a known-wrong value
     wrong: Flags  # it is that, or a rival to the known value of a single-valued type
     cues: Cues
+    tally: pl.DataFrame  # of the contexts, for `keywords.total`
 
 
 def locate(reading: Reading, batch: Batch, knowledge: Knowledge) -> Located:
@@ -35,29 +37,54 @@ def locate(reading: Reading, batch: Batch, knowledge: Knowledge) -> Located:
     is_given = "entity" in people.columns
     links = people.drop_nulls("entity") if is_given else people.join(knowledge.entities, on="identity")
     links = links.select("person", "entity", "subject")
-    cues = find_cues(reading)
+    cues, context = find_cues(reading), contexts(reading)
+    revealed = _table(reading, context.join(knowledge.keywords, on="context"))
+    cues = Cues(cues.stating, cues.confirming | revealed, cues.suggesting | revealed)
     matches = _matches(reading, batch, links, knowledge)
-    rows, kinds = matches["row"].to_numpy(), matches["kind"].to_numpy()
+    tally = _tally(reading, context, links, matches, knowledge)
+    is_cued = pl.Series(cues.confirming[matches["row"].to_numpy(), _kinds(reading, matches)])
     is_full_date = pl.col("form").str.contains(FULL_DATE) & (pl.col("form") == pl.col("known_form"))
-    matches = matches.with_columns(
-        firm=pl.col("exact") & (pl.lit(pl.Series(cues.confirming[rows, kinds])) | is_full_date)
-    )
+    matches = matches.with_columns(firm=pl.col("exact") & (is_full_date | is_cued))
     if not is_given:
         links = _best_namesakes(links, matches)
         matches = matches.join(links, on=["person", "entity"], how="semi")
-
-    def table(condition: pl.Expr) -> Flags:
-        flags, chosen = np.zeros_like(cues.confirming), matches.filter(condition)
-        flags[chosen["row"].to_numpy(), chosen["kind"].to_numpy()] = True
-        return flags & reading.candidates.allowed
-
-    correct = pl.col("correct")
-    denied = table(~correct)
-    matching = table(correct) & ~denied
-    firm = table(correct & pl.col("firm")) & matching
+    denied = _table(reading, matches.filter(~pl.col("correct")))
+    matching = _table(reading, matches.filter("correct")) & ~denied
+    firm = _table(reading, matches.filter("correct", "firm")) & matching
     # A person has one birth date, so no other is theirs, unless the text insists: the seed may be in error.
-    rivals = _settled_types(reading, links, knowledge) & ~matching & ~cues.confirming
-    return Located(links.select("person", "entity"), matching, firm, denied, denied | rivals, cues)
+    settled = _settled_types(reading, links, knowledge)
+    wrong = denied | (settled & ~matching & ~cues.confirming)
+    cues = cues._replace(stating=cues.stating & ~settled & ~denied)
+    return Located(links.select("person", "entity"), matching, firm, denied, wrong, cues, tally)
+
+
+def _kinds(reading: Reading, rows: pl.DataFrame) -> Indexes:
+    return rows["type"].cast(pl.Enum(kinds_of(reading.fact_types))).to_physical().to_numpy()
+
+
+def _table(reading: Reading, marked: pl.DataFrame) -> Flags:
+    flags = np.zeros_like(reading.candidates.allowed)
+    flags[marked["row"].to_numpy(), _kinds(reading, marked)] = True
+    return flags & reading.candidates.allowed
+
+
+def _tally(
+    reading: Reading, context: pl.DataFrame, links: pl.DataFrame, matches: pl.DataFrame, knowledge: Knowledge
+) -> pl.DataFrame:
+    """Everyone of a known name is tried: among those linked by a match, any context would seem to hold."""
+    types = (
+        knowledge.facts.filter("correct").join(links, on="entity").select("person", "entity", "type").unique()
+    )
+    trials = context.with_columns(person=reading.candidates.person[context["row"].to_numpy()]).join(
+        types, on="person"
+    )
+    trials = trials.filter(reading.candidates.allowed[trials["row"].to_numpy(), _kinds(reading, trials)])
+    hits = matches.filter("correct", "exact").select("row", "entity", "type", held=True)
+    trials = trials.join(hits, on=["row", "entity", "type"], how="left")
+    entity = pl.col("entity")
+    return trials.group_by("context", "type").agg(
+        tried=entity.n_unique(), held=entity.filter("held").n_unique()
+    )
 
 
 def _matches(reading: Reading, batch: Batch, links: pl.DataFrame, knowledge: Knowledge) -> pl.DataFrame:
@@ -81,8 +108,7 @@ def _matches(reading: Reading, batch: Batch, links: pl.DataFrame, knowledge: Kno
     keys = with_keys(with_forms(spellings)).drop("kind")
     pairs = candidates.join(keys, on="phrase").join(knowledge.keys, on=["entity", "key"])
     ids = batch.blocks["id"].gather(reading.text.people.block[pairs["person"].to_numpy()])
-    pairs = agreeing(pairs.filter(pl.col("only_in").is_null() | (pl.col("only_in") == ids)))
-    return pairs.with_columns(kind=pl.col("type").cast(pl.Enum(kinds_of(reading.fact_types))).to_physical())
+    return agreeing(pairs.filter(pl.col("only_in").is_null() | (pl.col("only_in") == ids)))
 
 
 def _best_namesakes(links: pl.DataFrame, matches: pl.DataFrame) -> pl.DataFrame:
@@ -100,9 +126,7 @@ def _best_namesakes(links: pl.DataFrame, matches: pl.DataFrame) -> pl.DataFrame:
 
 def _settled_types(reading: Reading, links: pl.DataFrame, knowledge: Knowledge) -> Flags:
     """For each candidate, the single-valued types whose value is known for its person."""
-    kinds = kinds_of(reading.fact_types)
-    single = [name for name, fact_type in reading.fact_types.items() if fact_type.single]
-    known = links.join(knowledge.facts.filter("correct", pl.col("type").is_in(single)), on="entity")
-    settled = np.zeros((len(reading.considered), len(kinds)), np.bool_)
-    settled[known["person"].to_numpy(), known["type"].cast(pl.Enum(kinds)).to_physical().to_numpy()] = True
+    known = links.join(knowledge.facts.filter("correct", knowledge.is_single), on="entity")
+    settled = np.zeros((len(reading.considered), reading.candidates.allowed.shape[1]), np.bool_)
+    settled[known["person"].to_numpy(), _kinds(reading, known)] = True
     return settled[reading.candidates.person] & reading.candidates.allowed

@@ -20,7 +20,8 @@ from bootstrap.snowball.patterns import selected_patterns
 from bootstrap.snowball.promotion import consistency, promote
 from bootstrap.snowball.rounds import Round, Run, best_round, reason_to_stop
 from bootstrap.snowball.run_folder import RunFolder
-from bootstrap.snowball.seeding import own_examples, require_facts, stated_facts
+from bootstrap.snowball.seeding import nothing_matches, own_lessons
+from mln import InputError
 from mln.console import note, progress
 from mln.files import PathArgument
 
@@ -45,17 +46,21 @@ def run_snowball(
     folder, rules = RunFolder(Path(output)), model.settings.loop
     knowledge = Knowledge.of_seeds(seeds, model.fact_types)
     with progress("Reading the seeds"):
-        given = [*own_examples(model, seeds), *labelled_examples(model, labelled)]
+        given, found = own_lessons(model, seeds)
+        given += labelled_examples(model, labelled)
     rounds: list[Round] = []
     with folder.tagged_corpus() as cache:
         tagged = None if corpus is None else _tag(corpus, knowledge, cache, report)
         examples = given
-        if tagged and (blockless := [entity for entity, seed in enumerate(seeds) if not seed.blocks]):
-            examples = given + tagged.examples(model, knowledge.only(blockless), trusted=keep)
-        if not keep or (
-            seeds and not any(batch.informative().reading.considered.any() for batch in examples)
-        ):
-            require_facts(examples, seeds, place, has_corpus=tagged is not None)
+        if tagged and (sought := [entity for entity in range(len(seeds)) if entity not in found]):
+            located, also_found = tagged.lessons(model, knowledge.only(sought), trusted=keep)
+            examples, found = given + located, found | also_found
+        has_labels = bool(labelled) or keep
+        if not found and (any(seed.facts for seed in seeds) or not has_labels):
+            raise nothing_matches(seeds, place, has_corpus=tagged is not None)
+        if not keep and not _facts_in(examples):
+            cause = "no block states a true fact with one of its type's keywords; add seeds, keywords or text"
+            raise InputError(cause, place)
 
         latest = kept = model
         while True:
@@ -66,7 +71,7 @@ def run_snowball(
             saved = folder.save_model(number, latest)
             patterns = selected_patterns(latest)
             new_patterns = patterns.join(earlier, on="pattern", how="anti", maintain_order="left")
-            counts = _blocks_in(examples), stated_facts(examples), patterns["pattern"].n_unique()
+            counts = _blocks_in(examples), _facts_in(examples), patterns["pattern"].n_unique()
             record, promoted = Round(number, *counts, new_patterns["pattern"].n_unique()), None
             examples = given  # the corpus's are the larger part of the memory
             if tagged and rules.rounds:
@@ -87,7 +92,7 @@ def run_snowball(
                 kept = latest
             if (stopped := reason_to_stop(rounds, rules)) or not tagged:
                 break
-            examples = given + tagged.examples(latest, knowledge, trusted=True)
+            examples = given + tagged.lessons(latest, knowledge, trusted=True).examples
     run = Run(kept, rounds, best_round(rounds, rules).number, stopped or "")
     folder.finish(run)
     return run
@@ -110,6 +115,10 @@ def _blocks_in(examples: Sequence[Examples]) -> int:
     return sum(
         len(np.unique(batch.reading.text.people.block[batch.reading.considered])) for batch in examples
     )
+
+
+def _facts_in(examples: Sequence[Examples]) -> int:
+    return sum(int(np.count_nonzero(~batch.possible[:, 0])) for batch in examples)
 
 
 def _with_dev_scores(record: Round, model: JointModel, dev: Sequence[LabelledBlock]) -> Round:

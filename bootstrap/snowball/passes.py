@@ -13,13 +13,12 @@ import polars as pl
 
 from bootstrap.joint.candidates import NO_FACT
 from bootstrap.joint.evidence import OwnEvidence
+from bootstrap.joint.labelled import BATCH_BLOCKS
 from bootstrap.joint.model import THRESHOLD, JointModel
-from bootstrap.joint.settings import Settings
 from bootstrap.joint.storage import NETWORK, load_model
-from bootstrap.joint.training import Examples
 from bootstrap.snowball.batches import Batch
 from bootstrap.snowball.knowledge import Knowledge
-from bootstrap.snowball.supervision import choose_blocks, observe, survey
+from bootstrap.snowball.supervision import Lessons, Survey, conclude, observe, survey
 from bootstrap.snowball.values import with_forms
 from mln.console import progress
 
@@ -40,7 +39,7 @@ class Findings(NamedTuple):
 def summarize_batch(
     model_folder: Path, batch_file: Path, own_evidence: OwnEvidence | None = None
 ) -> Findings:
-    """What a saved model finds in a saved batch. A model folder cannot hold functions, so they come beside it."""
+    """What a saved model finds in a saved batch. A folder holds no functions, so those come beside it."""
     model = _load_once(model_folder, (model_folder / NETWORK).stat().st_mtime_ns)
     if own_evidence:
         model = replace(model, own_evidence=own_evidence)
@@ -60,17 +59,18 @@ def summarize_batch(
         probability="probability",
         document=blocks["document"],
         block=blocks["id"],
-    ).filter(pl.col("identity").str.contains(" ") | people["subject"])
+    ).filter(pl.col("identity").str.contains(" "))
     return Findings(with_forms(pool), len(facts), int((bio["probability"] >= THRESHOLD).sum()))
 
 
-def survey_batch(knowledge: Knowledge, batch_file: Path) -> pl.DataFrame:
+def survey_batch(knowledge: Knowledge, batch_file: Path) -> Survey:
     """`survey`, for the blocks of a saved batch that name someone known."""
     batch = Batch.load(batch_file)
     named = batch.people.join(knowledge.entities, on="identity", how="semi")["block"]
     blocks = np.unique(named.to_numpy())
-    surveyed = survey(batch.take(blocks), knowledge)
-    return surveyed.with_columns(block=blocks[surveyed["block"].to_numpy()])
+    surveyed, tally = survey(batch.take(blocks), knowledge)
+    surveyed = surveyed.filter(pl.col("found") > 0)
+    return Survey(surveyed.with_columns(block=blocks[surveyed["block"].to_numpy()]), tally)
 
 
 @lru_cache(maxsize=1)
@@ -93,22 +93,18 @@ class TaggedCorpus:
             facts, bio_blocks = facts + found.facts, bio_blocks + found.bio_blocks
         return Findings(pools[0], facts, bio_blocks)
 
-    def examples(self, model: JointModel, knowledge: Knowledge, trusted: bool) -> list[Examples]:
+    def lessons(self, model: JointModel, knowledge: Knowledge, trusted: bool) -> Lessons:
         """Locate the known facts, and observe the best of the blocks that hold one."""
-        chosen = self._choose(knowledge, model.settings).sort("batch", "block")
-        return [
-            observe(model, Batch.load(self.files[number]).take(np.unique(rows["block"])), knowledge, trusted)
-            for (number,), rows in chosen.group_by("batch", maintain_order=True)
-        ]
-
-    def _choose(self, knowledge: Knowledge, settings: Settings) -> pl.DataFrame:
-        best: list[pl.DataFrame] = []
-        for number, surveyed in enumerate(
-            self._map("Locating known facts", partial(survey_batch, knowledge))
-        ):
-            surveyed = surveyed.filter(pl.col("found") > 0).with_columns(batch=number)
-            best = [choose_blocks(pl.concat([*best, surveyed]), settings)]
-        return best[0]
+        surveys = self._map("Locating known facts", partial(survey_batch, knowledge))
+        chosen, knowledge = conclude(surveys, knowledge, model.settings)
+        examples = []
+        for part in chosen.unique(["batch", "block"], maintain_order=True).iter_slices(BATCH_BLOCKS):
+            pieces = [
+                Batch.load(self.files[number]).take(rows["block"].to_numpy())
+                for (number,), rows in part.group_by("batch", maintain_order=True)
+            ]
+            examples.append(observe(model, Batch.joined(pieces), knowledge, trusted))
+        return Lessons(examples, set(chosen["entity"]))
 
     def _map(self, activity: str, function: Callable[[Path], Result]) -> Iterator[Result]:
         with progress(activity) as show:

@@ -25,12 +25,12 @@ def promote(pool: pl.DataFrame, knowledge: Knowledge, rules: Loop, seed: int) ->
         pl.first("kind", "value", "probability", "block"),
         documents=(pl.col("probability") >= rules.agreed_confidence).sum(),
     )
-    single = pl.col("type").is_in(_single_types(knowledge))
+    single = knowledge.is_single
     rivals = _coarse_form().n_unique().over("identity", "type") > 1
     facts = facts.filter(
         (pl.col("probability") >= rules.confidence) | (pl.col("documents") > 1), ~(single & rivals)
     )
-    facts = _unknown(facts, knowledge, single)
+    facts = _unknown(facts, knowledge)
     # The most confident facts teach the least, so among those that qualify the lot decides.
     facts = facts.sort(
         pl.col("documents") < 2,
@@ -54,7 +54,7 @@ def consistency(pool: pl.DataFrame, knowledge: Knowledge) -> float | None:
     It needs no labels and falls as precision does, though namesakes and a town given beside its country
     keep it below the true precision.
     """
-    claims = pool.filter(pl.col("type").is_in(_single_types(knowledge)))
+    claims = pool.filter(knowledge.is_single)
     claims = claims.select("identity", "type", "block", value=_coarse_form()).unique()
     blocks = pl.col("block").n_unique().over("identity", "type")
     repeated = claims.filter(blocks > 1).with_columns(agreed=pl.len().over("identity", "type", "value") > 1)
@@ -62,21 +62,17 @@ def consistency(pool: pl.DataFrame, knowledge: Knowledge) -> float | None:
     return verdicts.sum() / len(verdicts) if len(verdicts) >= FEWEST_COMPARISONS else None
 
 
-def _single_types(knowledge: Knowledge) -> list[str]:
-    return [name for name, fact_type in knowledge.fact_types.items() if fact_type.single]
-
-
 def _coarse_form() -> pl.Expr:
     """A year does not contradict a day within it."""
     return pl.when(pl.col("kind") == "date").then(pl.col("form").str.extract(r"^(-?\d{4})")).otherwise("form")
 
 
-def _unknown(facts: pl.DataFrame, knowledge: Knowledge, single: pl.Expr) -> pl.DataFrame:
+def _unknown(facts: pl.DataFrame, knowledge: Knowledge) -> pl.DataFrame:
     """Without what is known to be right or wrong, and what cannot be assigned to one of several namesakes."""
     namesakes = knowledge.entities.filter(pl.len().over("identity") > 1)
     keyed = with_keys(facts).join(knowledge.entities, on="identity")
     repeats = agreeing(keyed.join(knowledge.keys, on=["entity", "type", "key"]))
-    settled = knowledge.facts.filter("correct", single).join(knowledge.entities, on="entity")
+    settled = knowledge.facts.filter("correct", knowledge.is_single).join(knowledge.entities, on="entity")
     return (
         facts.join(namesakes, on="identity", how="anti")
         .join(repeats, on=_FACT, how="anti")

@@ -73,4 +73,5 @@ def _drift(rounds: Sequence[Round], rules: Loop) -> str | None:
     best, last = max(filter(None, measures), default=0), measures[-1]
     if last is None or last >= best - rules.tolerance:
         return None
-    return f"{'F1 on the dev file' if has_dev else 'consistency'} fell from {best:.3f} to {last:.3f}, a sign of drift"
+    measure = "F1 on the dev file" if has_dev else "consistency"
+    return f"{measure} fell from {best:.3f} to {last:.3f}, a sign of drift"

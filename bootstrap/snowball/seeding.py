@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
-import numpy as np
 import polars as pl
 
 from bootstrap.corpus import BLOCK_SCHEMA
@@ -15,7 +13,7 @@ from bootstrap.joint.model import JointModel
 from bootstrap.joint.training import Examples
 from bootstrap.snowball.batches import Batch, people_of
 from bootstrap.snowball.knowledge import Knowledge, identity_of
-from bootstrap.snowball.supervision import choose_blocks, observe, survey
+from bootstrap.snowball.supervision import Lessons, conclude, observe, survey
 from bootstrap.text import annotate
 from mln import InputError
 from mln.files import PathArgument
@@ -27,12 +25,13 @@ def seed_examples(
     model: JointModel, seeds: Sequence[Seed], place: PathArgument | None = None
 ) -> list[Examples]:
     """What the seeds' own blocks teach. ``place`` names the seeds in an error."""
-    examples = own_examples(model, seeds)
-    require_facts(examples, seeds, place, has_corpus=False)
+    examples, found = own_lessons(model, seeds)
+    if not found:
+        raise nothing_matches(seeds, place, has_corpus=False)
     return examples
 
 
-def own_examples(model: JointModel, seeds: Sequence[Seed]) -> list[Examples]:
+def own_lessons(model: JointModel, seeds: Sequence[Seed]) -> Lessons:
     """Labelled blocks as they are, and the best of the others with their seed's facts located in them."""
     blocks = [(entity, block) for entity, seed in enumerate(seeds) for block in seed.blocks]
     labelled = [
@@ -40,49 +39,41 @@ def own_examples(model: JointModel, seeds: Sequence[Seed]) -> list[Examples]:
         for entity, block in blocks
         if block.facts is not None
     ]
+    found = {entity for entity, block in blocks if block.facts is not None}
     blocks = [(entity, block) for entity, block in blocks if block.facts is None]
     examples = list(labelled_examples(model, labelled))
     if not blocks:
-        return examples
+        return Lessons(examples, found)
     knowledge = Knowledge.of_seeds(seeds, model.fact_types)
-    surveyed = pl.concat(
-        survey(batch, knowledge).with_columns(batch=number)
-        for number, batch in enumerate(_batches(seeds, blocks))
+    surveys = (survey(batch, knowledge) for batch in _batches(seeds, blocks))
+    useful = (pl.col("found") > 0) | (pl.col("bio") >= 0)
+    chosen, knowledge = conclude(
+        (each._replace(blocks=each.blocks.filter(useful)) for each in surveys), knowledge, model.settings
     )
-    surveyed = surveyed.filter((pl.col("found") > 0) | (pl.col("bio") >= 0))
-    chosen = choose_blocks(surveyed, model.settings).select(pl.col("batch") * BATCH_BLOCKS + pl.col("block"))
     # Tagging the few chosen blocks again costs less than keeping all the others.
-    best = [blocks[index] for index in chosen.to_series().sort()]
-    return examples + [observe(model, batch, knowledge) for batch in _batches(seeds, best)]
+    best = [blocks[index] for index in chosen["batch"] * BATCH_BLOCKS + chosen["block"]]
+    examples += [observe(model, batch, knowledge) for batch in _batches(seeds, best)]
+    return Lessons(examples, found | set(chosen.filter(pl.col("found") > 0)["entity"]))
 
 
-def stated_facts(examples: Sequence[Examples]) -> int:
-    return sum(int(np.count_nonzero(~batch.possible[:, 0])) for batch in examples)
-
-
-def require_facts(
-    examples: Sequence[Examples], seeds: Sequence[Seed], place: PathArgument | None, has_corpus: bool
-) -> None:
-    """Refuse seeds from which no model could learn what a fact looks like."""
-    if stated_facts(examples):
-        return
-    known = [(seed.person, fact) for seed in seeds for fact in seed.facts if fact.correct]
+def nothing_matches(seeds: Sequence[Seed], place: PathArgument | None, has_corpus: bool) -> InputError:
+    known = [(seed.person, fact) for seed in seeds for fact in seed.facts]
     if not known:
-        raise InputError("no seed has a true fact; add some, or start from a model with --init", place)
+        return InputError("no seed has a fact; add some, or start from a model with --init", place)
     if not has_corpus and not any(seed.blocks for seed in seeds):
-        raise InputError("the seeds have no blocks to find their facts in; add text with --corpus", place)
+        return InputError("the seeds have no blocks to find their facts in; add text with --corpus", place)
     person, fact = known[0]
     where = "the corpus" if has_corpus else "their blocks"
-    raise InputError(
+    return InputError(
         f"the seeds match nothing: none of their facts, such as the {fact.type} {fact.value!r} of {person}, "
-        f"is stated in {where}; spell names and values as the text does, or add text about these people",
+        f"is found in {where}; spell names and values as the text does, or add text about these people",
         place,
     )
 
 
 def _batches(seeds: Sequence[Seed], blocks: SeedBlocks) -> Iterator[Batch]:
-    for _, numbered in groupby(enumerate(blocks), lambda item: item[0] // BATCH_BLOCKS):
-        yield _tag(seeds, [block for _, block in numbered])
+    for start in range(0, len(blocks), BATCH_BLOCKS):
+        yield _tag(seeds, blocks[start : start + BATCH_BLOCKS])
 
 
 def _tag(seeds: Sequence[Seed], blocks: SeedBlocks) -> Batch:

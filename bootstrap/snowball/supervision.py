@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -12,12 +16,23 @@ from bootstrap.joint.reading import Reading
 from bootstrap.joint.settings import Settings
 from bootstrap.joint.training import UNKNOWN, Examples
 from bootstrap.snowball.batches import Batch
+from bootstrap.snowball.keywords import reliable, total
 from bootstrap.snowball.knowledge import Knowledge
-from bootstrap.snowball.locating import Located, locate
+from bootstrap.snowball.locating import locate
 
 
-def survey(batch: Batch, knowledge: Knowledge) -> pl.DataFrame:
-    """For each known ``entity`` in each ``block``, how many of their facts it holds and states."""
+class Lessons(NamedTuple):
+    examples: list[Examples]
+    found: set[int]  # the entities with a fact, true or known to be wrong, in those examples
+
+
+class Survey(NamedTuple):
+    # For each known entity in each block: its bio label, and how many of their facts are found and stated.
+    blocks: pl.DataFrame
+    tally: pl.DataFrame
+
+
+def survey(batch: Batch, knowledge: Knowledge) -> Survey:
     reading = Reading.of(batch.text, knowledge.fact_types, everyone=True)
     located = locate(reading, batch, knowledge)
     person = located.known["person"].to_numpy()
@@ -25,16 +40,29 @@ def survey(batch: Batch, knowledge: Knowledge) -> pl.DataFrame:
     def count(table: Flags) -> NDArray[np.int64]:
         return np.bincount(reading.candidates.person[table.any(axis=1)], minlength=len(batch.people))[person]
 
-    return located.known.select(
+    blocks = located.known.select(
         "entity",
         block=pl.Series(batch.text.people.block[person]),
         bio=pl.Series(_bio_labels(batch)[person]),
         found=pl.Series(count(located.matching | located.denied)),
         stated=pl.Series(count(located.firm | located.denied)),
     )
+    return Survey(blocks, located.tally)
 
 
-def choose_blocks(surveyed: pl.DataFrame, settings: Settings) -> pl.DataFrame:
+def conclude(
+    surveys: Iterable[Survey], knowledge: Knowledge, settings: Settings
+) -> tuple[pl.DataFrame, Knowledge]:
+    """The rows to learn from, each with its ``batch``, and the knowledge with the keywords now revealed."""
+    chosen: list[pl.DataFrame] = []
+    tallies: list[pl.DataFrame] = []
+    for number, (blocks, tally) in enumerate(surveys):
+        chosen = [_best_blocks(pl.concat([*chosen, blocks.with_columns(batch=number)]), settings)]
+        tallies = [total(*tallies, tally)]
+    return chosen[0].sort("batch", "block"), replace(knowledge, keywords=reliable(tallies[0]))
+
+
+def _best_blocks(surveyed: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     """Each entity's best blocks, taken in turns, so that nobody famous fills the training data.
 
     Blocks known not to be biographies rank among themselves, as they would otherwise always come last.
@@ -62,6 +90,10 @@ def observe(model: JointModel, batch: Batch, knowledge: Knowledge, trusted: bool
     located = locate(reading, batch, knowledge)
     candidates, bio = reading.candidates, _bio_labels(batch)
     firm, plausible = located.firm, located.cues.suggesting
+    matched = located.matching.any(axis=1)
+    if settings.supervision.keyword_facts:
+        unclaimed = ~matched & ~_shares_phrase(reading, firm)
+        firm = firm | (located.cues.stating & unclaimed[:, None])
     if trusted:
         belief, bio_belief = _beliefs(model, reading)
         firm = firm | (located.matching & (belief >= settings.loop.confidence))
@@ -74,7 +106,8 @@ def observe(model: JointModel, batch: Batch, knowledge: Knowledge, trusted: bool
     for table in (located.matching, firm):
         rows = table.any(axis=1)
         possible[rows] = table[rows]
-    possible[_belongs_to_another(reading, located, firm)] = False
+    # What is stated of one person is not a fact about the others.
+    possible[_shares_phrase(reading, firm) & ~matched & ~firm.any(axis=1)] = False
     possible &= ~located.wrong
     possible[:, 0] = ~firm.any(axis=1)
     examples = Examples(reading, possible, bio)
@@ -91,10 +124,10 @@ def _bio_labels(batch: Batch) -> NDArray[np.int8]:
     return labels.to_series().cast(pl.Int8).fill_null(UNKNOWN).to_numpy(writable=True)
 
 
-def _belongs_to_another(reading: Reading, located: Located, firm: Flags) -> Flags:
-    """The candidates whose phrase is stated of someone else, and is not known of their own person."""
+def _shares_phrase(reading: Reading, table: Flags) -> Flags:
+    """The candidates whose phrase is marked in the table, for anyone."""
     unit = reading.candidates.unit
-    return np.isin(unit, unit[firm.any(axis=1)]) & ~located.matching.any(axis=1)
+    return np.isin(unit, unit[table.any(axis=1)])
 
 
 def _beliefs(model: JointModel, reading: Reading) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

@@ -59,7 +59,7 @@ def with_keys(values: pl.DataFrame) -> pl.DataFrame:
 
 
 def agreeing(pairs: pl.DataFrame) -> pl.DataFrame:
-    """Those pairs with one ``key`` whose ``value`` and ``form`` agree with ``known_value`` and ``known_form``."""
+    """The pairs whose ``value`` and ``form`` agree with ``known_value`` and ``known_form``."""
     key, form, known = pl.col("key"), pl.col("form"), pl.col("known_form")
     pairs = pairs.filter(
         ~key.str.starts_with("date:") | form.str.starts_with(known) | known.str.starts_with(form)

@@ -12,8 +12,30 @@ from bootstrap.corpus import BLOCK_SCHEMA
 from bootstrap.joint.model import JointModel
 
 FORENAMES = ["Anna", "Clara", "Helen", "Laura", "Martha", "Nora", "Ruth", "Sarah", "Alice", "Emily"]
-FAMILY_NAMES = ["Whitlock", "Hartley", "Osborne", "Pemberton", "Radcliffe", "Sutherland", "Thornton", "Winslow"]
-TOWNS = ["Boston", "Chicago", "Denver", "Dublin", "Glasgow", "Lisbon", "Madrid", "Oslo", "Paris", "Toronto", "Vienna", "Warsaw"]
+FAMILY_NAMES = [
+    "Whitlock",
+    "Hartley",
+    "Osborne",
+    "Pemberton",
+    "Radcliffe",
+    "Sutherland",
+    "Thornton",
+    "Winslow",
+]
+TOWNS = [
+    "Boston",
+    "Chicago",
+    "Denver",
+    "Dublin",
+    "Glasgow",
+    "Lisbon",
+    "Madrid",
+    "Oslo",
+    "Paris",
+    "Toronto",
+    "Vienna",
+    "Warsaw",
+]
 PRIZES = [f"{name} Prize" for name in ("Halden", "Corvin", "Marlowe", "Ashby", "Lindqvist")]
 
 

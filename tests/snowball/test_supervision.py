@@ -11,7 +11,7 @@ from bootstrap.snowball import seed_examples
 from bootstrap.snowball.batches import tag_batch, tag_corpus
 from bootstrap.snowball.knowledge import Knowledge
 from bootstrap.snowball.passes import TaggedCorpus
-from bootstrap.snowball.seeding import own_examples
+from bootstrap.snowball.seeding import own_lessons
 from mln import InputError
 
 NORA = "Nora Whitlock"
@@ -35,13 +35,13 @@ def states(examples, person=NORA):
 
 
 def observed(model, text, *facts, links=()):
-    return states(own_examples(model, [Seed(NORA, facts, (SeedBlock(text, True, links=links),))]))
+    return states(own_lessons(model, [Seed(NORA, facts, (SeedBlock(text, True, links=links),))]).examples)
 
 
 def in_corpus(model, seeds, frames, folder):
     knowledge = Knowledge.of_seeds(seeds, model.fact_types)
     files = [file for file, _ in tag_corpus(frames, set(knowledge.entities["identity"]), folder)]
-    return TaggedCorpus(files).examples(model, knowledge, trusted=False)
+    return TaggedCorpus(files).lessons(model, knowledge, trusted=False).examples
 
 
 @pytest.mark.parametrize(
@@ -160,7 +160,7 @@ def test_training_blocks_are_capped_and_shared_among_the_seeds(untrained):
         ),
         (Seed(NORA, (BORN_IN_BOSTON,), (SeedBlock(""),)), "match nothing"),
         (Seed(NORA, (BORN_IN_BOSTON,)), "no blocks.*--corpus"),
-        (Seed(NORA, (), (SeedBlock("She was born in Oslo.", True),)), "no seed has a true fact"),
+        (Seed(NORA, (), (SeedBlock("She was born in Oslo.", True),)), "no seed has a fact"),
     ],
 )
 def test_seeds_that_teach_nothing_are_refused(untrained, seed, cause):
