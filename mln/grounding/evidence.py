@@ -23,6 +23,8 @@ from mln.language.syntax import Declaration, Place
 Evidence: TypeAlias = PathArgument | Sequence[PathArgument] | Mapping[str, Any] | None
 Vocabularies: TypeAlias = dict[str, Vocabulary]
 
+MIN_REORDERED = 10_000  # Rows; fewer fit the cache in any order.
+
 
 class Listing(NamedTuple):
     """The distinct atoms that evidence lists for one predicate or function."""
@@ -50,7 +52,7 @@ class Listing(NamedTuple):
 
     def select(self, atoms: np.ndarray) -> Listing:
         return self._replace(
-            atoms=Relation(self.atoms.columns.take(atoms, axis=1)),
+            atoms=self.atoms.take(atoms),
             values=None if self.values is None else self.values[atoms],
             rows=atoms if self.rows is None else self.rows[atoms],
         )
@@ -98,7 +100,7 @@ def read_evidence(program: Program, evidence: Evidence, vocabularies: Vocabulari
         else:
             codes, values, names = read_table(declarations[name], given, vocabularies)
             listing = Listing(declarations[name], Relation(codes), values, names=names)
-            listings[name] = _without_repeats(listing, vocabularies)
+            listings[name] = _without_repeats(listing, vocabularies, may_reorder=name not in program.guards)
     return listings
 
 
@@ -119,19 +121,23 @@ def _from_file(declared: Declaration, entries: Entries, vocabularies: Vocabulari
     return _without_repeats(listing.select(np.lexsort(codes[::-1])) if len(codes) else listing, vocabularies)
 
 
-def _without_repeats(listing: Listing, vocabularies: Vocabularies) -> Listing:
-    """Drop atoms that are listed twice alike, and refuse those listed twice differently."""
-    if listing.atoms.has_repeats():
-        index, truth = listing.atoms.index(), listing.truth
-        earlier = index.first[index.group]
-        differs = (truth != truth[earlier]) & ~(np.isnan(truth) & np.isnan(truth[earlier]))
-        if differs.any():
-            atom = int(differs.argmax())
-            clash = (
-                f"{listing.spell(atom, vocabularies)} is given differently at {listing.place(earlier[atom])}"
-            )
-            raise listing.place(atom).error(f"{clash}; keep one of the two")
-        listing = listing.select(index.first)
+def _without_repeats(listing: Listing, vocabularies: Vocabularies, may_reorder: bool = False) -> Listing:
+    """Drop atoms that are listed twice alike, and refuse those listed twice differently.
+
+    Long tables are also grouped by prefix, which makes every later join and sum over them run in cache.
+    """
+    order, earlier = listing.atoms.grouped()
+    if earlier is not None:
+        if (truth := listing.values) is not None:
+            differs = (truth[order] != truth[earlier]) & ~(np.isnan(truth[order]) & np.isnan(truth[earlier]))
+            if differs.any():
+                atom, other = order[differs.argmax()], earlier[differs.argmax()]
+                clash = f"{listing.spell(atom, vocabularies)} is given differently at {listing.place(other)}"
+                raise listing.place(atom).error(f"{clash}; keep one of the two")
+        order = order[order == earlier]
+        listing = listing.select(order if may_reorder else np.sort(order))
+    elif may_reorder and len(order) > MIN_REORDERED and (order[1:] < order[:-1]).any():
+        listing = listing.select(order)
     declared = listing.declaration
     if declared.kind == "function":
         _require_one(listing, tuple(range(len(declared.types) - 1)), "a function has one value", vocabularies)

@@ -11,10 +11,13 @@ import numpy as np
 from mln.grounding.relation import Index, translate
 from mln.grounding.vocabulary import Vocabulary
 from mln.language.constants import Key, plain
+from mln.language.program import Domain
 from mln.language.syntax import Declaration, Place
 
 if TYPE_CHECKING:
     import polars as pl
+
+MANY_CATEGORIES = 5000  # In one column; fewer are quicker to look up than their Enum is to compare.
 
 Table = tuple[np.ndarray, np.ndarray | None, tuple[str, ...] | None]  # codes, values, column names
 
@@ -96,10 +99,11 @@ def _encode_column(column: pl.Series, vocabulary: Vocabulary, target: np.ndarray
         vocabulary.example = column
     if not len(column):
         return
-    is_integer = type(column[0]) is int
-    if not is_integer and not isinstance(column[0], str):
+    example = column[0]
+    is_integer = type(example) is int
+    if not is_integer and not isinstance(example, str):
         raise place.error(f"the column `{column.name}` holds {column.dtype}; cast it to integers or strings")
-    physical = column.to_physical()
+    physical = column if is_integer else column.to_physical()
     if physical.dtype == pl.String:
         physical = column.cast(pl.Enum(column.unique(maintain_order=True))).to_physical()
     numbers = physical.to_numpy()
@@ -110,8 +114,24 @@ def _encode_column(column: pl.Series, vocabulary: Vocabulary, target: np.ndarray
     if is_integer:
         codes = vocabulary.encode_integers(numbers[index.first].astype(np.int64))
     else:
-        codes = vocabulary.encode(column.gather(index.first).to_list(), from_python=True)
+        known = _category_codes(column, vocabulary.domain) if index.count > MANY_CATEGORIES else None
+        codes = np.full(index.count, -1, np.int32) if known is None else known[numbers[index.first]]
+        new = index.first[codes < 0].astype(np.uint32)
+        codes[codes < 0] = vocabulary.encode(column[new].to_list(), from_python=True)
     translate(index.group, codes, out=target)
+
+
+def _category_codes(column: pl.Series, domain: Domain) -> np.ndarray | None:
+    """The model's code, or -1, for each category of an Enum. Batches that share the Enum share the work."""
+    import polars as pl
+
+    if not domain.codes or not isinstance(dtype := column.dtype, pl.Enum):
+        return None
+    remembered = domain.last_enum
+    if remembered is None or not remembered[0].equals(dtype.categories):
+        codes = [domain.codes.get(key, -1) for key in dtype.categories.to_list()]
+        remembered = domain.last_enum = dtype.categories, np.array(codes, np.int32)
+    return remembered[1]
 
 
 def _read_tuples(

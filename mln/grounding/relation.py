@@ -6,6 +6,7 @@ cost one comparison each, so sorted input is nearly free.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -17,6 +18,7 @@ from mln.grounding.graph import buckets, indices
 # A lookup array may be this many times longer than its input before hashing is the cheaper way.
 MAX_SPARSITY = 16
 FREE_SPAN = 1 << 17
+FIRST_ROOM = (1 << 17) - 1  # Groups that a hash table starts with room for, which keeps it in cache.
 
 
 def table(columns: Sequence[np.ndarray], length: int) -> np.ndarray:
@@ -39,37 +41,39 @@ def cross_product(domains: Sequence[np.ndarray]) -> np.ndarray:
 
 @kernel
 def _locate(
-    slots: np.ndarray,
-    stored: np.ndarray,
-    first: np.ndarray,
-    keys: np.ndarray,
-    found: np.ndarray,
-    insert: bool,
+    slots: np.ndarray, stored: np.ndarray, first: np.ndarray, keys: np.ndarray, found: np.ndarray
 ) -> int:
-    """Open addressing with linear probing; ``slots`` holds a group's number plus one."""
-    width, mask, count, group = keys.shape[0], np.uint64(len(slots) - 1), 0, -1
-    for row in range(len(found)):
-        column = 0
-        while row and column < width and keys[column, row] == keys[column, row - 1]:
-            column += 1
-        if row == 0 or column < width:
-            mixed = np.uint64(0)
+    """Open addressing with linear probing; ``slots`` holds a group's number plus one, ``stored`` its key.
+
+    New keys are added if ``first`` has room for groups. Returns their count, or -1 if the room ran out.
+    """
+    width, mask, count, group = np.uint64(len(keys)), np.uint64(len(slots) - 1), 0, -1
+    found[:] = 0  # First, whether each row differs from the one before, in loops that vectorise.
+    for column in range(width):
+        before, after, changes = keys[column, :-1], keys[column, 1:], found[1:]
+        for position in range(len(changes)):
+            changes[position] |= before[position] ^ after[position]
+    for row in range(np.uint64(len(found))):
+        if found[row] or row == 0:
+            mixed, differs = np.uint64(0), True
             for column in range(width):
                 mixed = (mixed ^ np.uint64(keys[column, row])) * np.uint64(0x9E3779B97F4A7C15)
                 mixed ^= mixed >> np.uint64(32)
-            while True:
+            while differs:
                 group = slots[mixed & mask] - 1
                 if group < 0:
-                    if insert:
-                        group, count = count, count + 1
-                        slots[mixed & mask], first[group] = count, row
                     break
-                column = 0
-                while column < width and stored[column, first[group]] == keys[column, row]:
-                    column += 1
-                if column == width:
-                    break
+                differs = False
+                for column in range(width):
+                    differs |= stored[np.uint32(group), column] != keys[column, row]
                 mixed += np.uint64(1)
+            if differs and len(first):
+                if count == len(first):
+                    return -1
+                group, count = count, count + 1
+                slots[mixed & mask], first[group] = count, row
+                for column in range(width):
+                    stored[group, column] = keys[column, row]
         found[row] = group
     return count
 
@@ -114,26 +118,29 @@ class Index:
 
     def __init__(self, keys: np.ndarray) -> None:
         length = keys.shape[1]
-        self.group, first = indices(length), indices(length)  # row -> group; group -> its first row
-        self._keys, self._low, self._is_direct = _read_only(keys), 0, False
+        self.group = indices(length)  # row -> group
+        self._keys, self._low, self._stored = _read_only(keys), 0, None
+        span: float = math.inf
         if len(keys) == 1 and length:
-            self._low = int(keys.min())
-            span = int(keys.max()) - self._low + 1
-            self._is_direct = span <= MAX_SPARSITY * length + FREE_SPAN
-        if self._is_direct:
-            self._slots = np.full(span, -1, np.int32)
+            self._low, span = _extent(self._keys[0])
+        if span <= MAX_SPARSITY * length + FREE_SPAN:
+            self._slots, first = np.full(int(span), -1, np.int32), indices(length)
             self.count = _number(self._keys[0], self._low, self._slots, first, self.group)
         else:
-            self._slots = np.zeros(2 << _run_count(self._keys).bit_length(), np.int32)
-            self.count = _locate(self._slots, self._keys, first, self._keys, self.group, True)
-        self.first = first[: self.count]
+            room, self.count = min(max(1, length), FIRST_ROOM), -1
+            while self.count < 0:
+                self._slots, first = np.zeros(2 << room.bit_length(), np.int32), indices(room)
+                self._stored = np.empty((room, len(keys)), np.int32)
+                self.count = _locate(self._slots, self._stored, first, self._keys, self.group)
+                room = min(length, 8 * room + 7)
+        self.first = first[: self.count]  # group -> its first row
 
     def find(self, keys: np.ndarray) -> np.ndarray:
         """The group of each row of ``keys``, or -1."""
-        if self._is_direct:
+        if self._stored is None:
             return translate(keys[0], self._slots, self._low)
         found = indices(keys.shape[1])
-        _locate(self._slots, self._keys, self.first, _read_only(keys), found, False)
+        _locate(self._slots, self._stored, indices(), _read_only(keys), found)
         return found
 
     @cached_property
@@ -147,23 +154,28 @@ class Index:
 
 
 @kernel
-def _run_count(keys: np.ndarray) -> int:
-    """A bound on the number of distinct rows, which keeps the hash table of sorted rows in cache."""
-    count = 1
-    for column in keys:
-        for row in range(1, len(column)):
-            count += column[row] != column[row - 1]
-    return min(count, keys.shape[1])
+def _extent(values: np.ndarray) -> tuple[int, int]:
+    """The least value, and the length of the range that they all lie in."""
+    low = high = values[0]
+    for position in range(len(values)):
+        low, high = min(low, values[position]), max(high, values[position])
+    return low, np.int64(high) - low + 1
 
 
 @kernel
-def _any_repeat(start: np.ndarray, order: np.ndarray, last: np.ndarray, seen_in: np.ndarray) -> bool:
+def _first_occurrences(
+    start: np.ndarray, order: np.ndarray, last: np.ndarray, seen_at: np.ndarray, earlier: np.ndarray
+) -> int:
+    """For rows in ``order``, the first that has the same prefix and last column. Returns how many repeat."""
+    repeats = 0
     for group in range(len(start) - 1):
-        for row in order[start[group] : start[group + 1]]:
-            if seen_in[last[row]] == group + 1:
-                return True
-            seen_in[last[row]] = group + 1
-    return False
+        for position in range(start[group], start[group + 1]):
+            code = last[order[position]]
+            if seen_at[code] < start[group]:
+                seen_at[code] = position
+            earlier[position] = order[seen_at[code]]
+            repeats += seen_at[code] != position
+    return repeats
 
 
 class Relation:
@@ -188,10 +200,19 @@ class Relation:
     def where(self, mask: np.ndarray) -> Relation:
         return self if mask.all() else Relation(self.columns.compress(mask, axis=1))
 
-    def has_repeats(self) -> bool:
-        """Compares last columns within each prefix, which spares hashing every row."""
-        if len(self.columns) < 2 or len(self) < 1000:
-            return self.index().count < len(self)
-        last = self.columns[-1]
+    def grouped(self) -> tuple[np.ndarray, np.ndarray | None]:
+        """The rows in an order that brings equal prefixes together, and if any row is a repeat, the
+        first occurrence of each. Only prefixes are hashed, and sorted ones hardly at all."""
+        if not len(self.columns) or not len(self):
+            rows = np.arange(len(self), dtype=np.int32)
+            return rows, np.zeros_like(rows) if len(rows) > 1 else None
+        last, earlier = _read_only(self.columns[-1]), indices(len(self))
         start, order = self.index(tuple(range(len(self.columns) - 1))).members
-        return _any_repeat(start, order, last, np.zeros(last.max() + 1, np.int32))
+        seen_at = np.full(sum(_extent(last)), -1, np.int32)
+        return order, earlier if _first_occurrences(start, order, last, seen_at, earlier) else None
+
+    def take(self, rows: np.ndarray) -> Relation:
+        columns, rows = np.empty((len(self.columns), len(rows)), np.int32), rows.astype(np.int32, copy=False)
+        for target, column in zip(columns, self.columns, strict=True):
+            translate(rows, column, out=target)
+        return Relation(columns)

@@ -79,7 +79,7 @@ class Vocabulary:
         """The values of constants of a type that :attr:`is_integer`."""
         values = np.empty(len(self), np.int64)
         values[self._integer_codes] = self._integers
-        return values[codes]
+        return values.take(codes)
 
     def keys(self, codes: Any) -> list[Key]:
         known, count = self.domain.keys, len(self.domain.keys)

@@ -74,7 +74,7 @@ class World:
         rules, declarations = self.assumptions, self.program.declarations
         if rules.training or name in self.listings or name in rules.query or name in rules.closed:
             return False
-        is_guard = any(declared.where == name for declared in declarations.values())
+        is_guard = name in self.program.guards
         return declarations[name].kind == "predicate" and not (declarations[name].closed or is_guard)
 
     def is_open(self, name: str) -> bool:

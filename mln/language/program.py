@@ -23,6 +23,7 @@ class Domain:
         self.codes: dict[Key, int] = {}
         self.written: set[Key] = set()  # those outside instance lines
         self.declared: set[Key] = set()  # those between braces
+        self.last_enum: tuple[Any, np.ndarray] | None = None  # a caller's categories, and their codes
 
     def add(self, keys: Iterable[Key]) -> list[int]:
         codes = self.codes
@@ -101,10 +102,14 @@ class Program:
     cache: dict[Any, Any] = field(default_factory=dict, repr=False)
 
     @cached_property
+    def guards(self) -> frozenset[str]:
+        """The predicates that occur in a ``where``."""
+        return frozenset(declared.where for declared in self.declarations.values() if declared.where)
+
+    @cached_property
     def used(self) -> frozenset[str]:
         """The predicates and functions that occur in a formula or a ``where``."""
-        guards = {declared.where for declared in self.declarations.values() if declared.where}
-        return frozenset(guards.union(*(template.predicates for template in self.templates)))
+        return self.guards.union(*(template.predicates for template in self.templates))
 
     @cached_property
     def kind_types(self) -> frozenset[str]:

@@ -128,7 +128,9 @@ def copy_weights(program: Program, donor: Program) -> Source:
             codes = dict(zip(match.parameters, match.instances.codes.tolist(), strict=False))
             keys = {name: donor.domains[match.typed.types[name]].keys for name in codes}
             spellings = [[spell(keys[name][code]) for code in codes[name]] for name in template.parameters]
-            editor.insert(template.statement.last, instance_lines(template, spellings, match.instances.weights))
+            editor.insert(
+                template.statement.last, instance_lines(template, spellings, match.instances.weights)
+            )
     for type_name in sorted(program.kind_types & donor.domains.keys()):
         editor.declare(type_name, donor.domains[type_name].keys)
     return editor.source()

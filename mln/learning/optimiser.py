@@ -14,7 +14,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-MEMORY = 12  # Pairs of steps and gradient changes.
+MEMORY = 20  # Pairs of steps and gradient changes.
+# Features that fire together make the full diagonal over-correct; on text, its 0.6th power halves the iterations.
+DAMPING = 0.6
 WINDOW = 5  # Iterations over which progress is judged; one short step is no proof of convergence.
 REFRESH = 5  # Iterations between choices of the working set.
 SUFFICIENT_DECREASE = 1e-4
@@ -76,7 +78,7 @@ def minimise(
         assert leaf.grad is not None
         return value.item() + penalty(point), leaf.grad.add_(point, alpha=l2)
 
-    point, inverse = start.clone(), 1 / (curvature + l2)
+    point, inverse = start.clone(), (curvature + l2) ** -DAMPING
     value, gradient = evaluate(point)
     history: deque[tuple[Tensor, Tensor]] = deque(maxlen=MEMORY)
     values, active, converged, must_refresh = [value], torch.empty(0, dtype=torch.long), False, True
