@@ -16,13 +16,13 @@ _OUTSIDE_LINK = f"(?![^{LINK}{END}]*{END})"
 _BRACKETS = re.compile(rf"[(\[]{_OUTSIDE_LINK}((?:{LINK}[^{END}]*{END}|[^()\[\]{LINK}])*+)(?:[)\]]|$)")
 _ITEM_END = re.compile(rf"(?:\n|[;·•]| \| ){_OUTSIDE_LINK}")
 _COMMA = re.compile(rf",{_OUTSIDE_LINK}")
-_AND = re.compile(rf"(?:\band\b|&|/){_OUTSIDE_LINK}")
+_AND = re.compile(rf"(?:\b(?:and|or)\b|&|/){_OUTSIDE_LINK}")
 _YEARS = re.compile(rf"(?:\b(?:m|b|d|div|c|in|from|since|until)\.? ?)?\b\d{{4}}\b{_OUTSIDE_LINK}.*")
 _EMPTY = re.compile(
     r"(?i)(none|unknown|n/?a|no|yes|various|several|many|others?|etc|more|list|present|independent|unmarried"
     r"|never married|single|divorced|widowed|deceased|married|stateless|disputed|uncertain|retired|issue"
-    r"|(see|list of|full list|among|and|as (faculty|student)|at least)\b.*"
-    r"|.*\b(others|below|bibliography|unknown))"
+    r"|(see|list of|full list|among|and|as (faculty|student|fellow)|at least)\b.*"
+    r"|.*\b(others|below|bibliography|unknown|disputed))"
 )
 _MONTH = r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:[a-z]*(?:ary|ber)|ch|il|e|y|ust|t)?\b"
 _ERA = r"BCE?|AD|CE|AH|B\.C\.(?:E\.)?|A\.[DH]\."
@@ -208,7 +208,7 @@ def _items(cell: str) -> list[str]:
 def _words(cell: str) -> Iterator[str]:
     for item in _items(cell):
         item = re.sub(f"{END} (?={LINK}[^{ANCHOR}]*{ANCHOR}[A-Z])", f"{END},", item)
-        for word in re.split(r"[,/&]|\band\b|\bthen\b", plain(_YEARS.sub("", item))):
+        for word in re.split(r"[,/]| & |\band\b|\bthen\b", plain(_YEARS.sub("", item))):
             if _is_value(word := _trim(word)):
                 yield word
 

@@ -59,7 +59,9 @@ class Skipped:
     def add(self, error: InputError) -> None:
         self.count += 1
         if len(self.pages) < limits.NAMED_SKIPS:
-            self.pages.append((str(error.file), error.message))
+            self.pages.append(
+                (f"{error.file}:{error.line}" if error.line else str(error.file), error.message)
+            )
 
     def __len__(self) -> int:
         return self.count

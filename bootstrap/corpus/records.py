@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 import json
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -65,14 +64,11 @@ def _all_strings(texts: pl.Series) -> bool:
 
 
 def _field_names(number: int, line: str, document: Document) -> dict[str, str]:
+    record = json_object(line, document.place, number)
     try:
-        record = json_object(line, document.place, number)
         _require_text(record, document, number)
-    except InputError as error:
-        # A .json file is often something else: settings, or a saved page's data.
-        if re.search(r"(?i)\.json(\.\w+)?$", document.name):
-            raise Unreadable(*error.args) from None
-        raise
+    except InputError as error:  # a file of something else, such as seeds or settings
+        raise Unreadable(*error.args) from None
     return {key: key for key in BLOCK_SCHEMA} | {column_key(name): name for name in record}
 
 

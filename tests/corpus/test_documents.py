@@ -63,12 +63,13 @@ def test_a_folder_is_read_in_order_and_its_unreadable_files_are_named(tmp_path, 
         save("c.html.gz", b"\x1f\x8bxx"),
         save("d.csv", "x,y"),
         save("e.pdf", "%PDF"),
+        save("seeds.jsonl", '{"person": "Ann", "facts": []}'),
     ]
     for name in ("a_files/frame.html", ".git/HEAD", ".DS_Store", "logo.png"):
         save(name, "Ignored.")
     skipped = Skipped()
     assert read(tmp_path, good[0], skipped=skipped)["text"].to_list() == ["One.", "Two.", "Three."]
-    assert [name for name, _ in skipped.pages] == list(map(str, bad))
+    assert [name.removesuffix(":1") for name, _ in skipped.pages] == list(map(str, bad))
     assert list_files([tmp_path, good[0]]) == [good[0], *bad, *good[1:]]
 
 

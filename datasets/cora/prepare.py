@@ -1,0 +1,7 @@
+"""Cora: download and verify only. See README.md."""
+
+from upstream import Source
+
+SOURCES = [
+    Source("expressGNN/ExpressGNN", "79789734"),
+]
