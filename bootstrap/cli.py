@@ -3,6 +3,7 @@
 import typer
 
 from bootstrap.commands.blocks import blocks
+from bootstrap.commands.demo import demo
 from bootstrap.commands.evaluate import evaluate
 from bootstrap.commands.seeds import seeds
 from bootstrap.commands.summarize import summarize
@@ -16,7 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (blocks, seeds, train, summarize, evaluate):
+for command in (demo, blocks, seeds, train, summarize, evaluate):
     app.command()(command)
 
 

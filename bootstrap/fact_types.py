@@ -24,6 +24,7 @@ class FactType(BaseModel):
     keywords: tuple[str, ...] = ()
     infobox: tuple[str, ...] = ()
     single: bool = False
+    converse: str | None = None
 
 
 FactTypes = dict[str, FactType]

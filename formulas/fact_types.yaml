@@ -8,6 +8,7 @@
 #   keywords  words that signal the type; they match by stem, so "marry" covers "married"
 #   infobox   the infobox fields (wikitext) and row labels (HTML) that give seeds
 #   single    true if a person has only one value
+#   converse  for relatives, the type seen from the other side: "son of X" names a parent, not a child
 
 birth_date:
   group: birth
@@ -59,24 +60,28 @@ known_as:
 
 spouse:
   group: related people
+  converse: spouse
   values: [person]
   keywords: [wife, husband, marry, marriage, spouse, wed, widow, widower, divorce, consort, remarry]
   infobox: [spouse, consort, wife, husband, relatives, relations]
 
 parent:
   group: related people
+  converse: child
   values: [person]
   keywords: [father, mother, parent, dad, mom]
   infobox: [parents, father, mother, relatives, relations]
 
 child:
   group: related people
+  converse: parent
   values: [person]
   keywords: [son, daughter, child, children]
   infobox: [children, issue, relatives, relations]
 
 sibling:
   group: related people
+  converse: sibling
   values: [person]
   keywords: [brother, sister, sibling, twin, half-brother, half-sister]
   infobox: [siblings, relatives, relations]

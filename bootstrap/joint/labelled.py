@@ -80,12 +80,12 @@ def read_labelled(path: PathArgument) -> list[LabelledBlock]:
 
 
 def labelled_examples(
-    model: JointModel, blocks: Sequence[LabelledBlock], weight: float = 1.0
+    model: JointModel, blocks: Sequence[LabelledBlock], everyone: bool = False
 ) -> Iterator[Examples]:
     for start in range(0, len(blocks), BATCH_BLOCKS):
         batch = blocks[start : start + BATCH_BLOCKS]
-        reading = model.read(annotate([block.text for block in batch], [block.person for block in batch]))
-        yield observe_labels(reading, batch)._replace(weight=weight)
+        text = annotate([block.text for block in batch], [block.person for block in batch])
+        yield observe_labels(model.read(text, everyone), batch)
 
 
 def observe_labels(reading: Reading, blocks: Sequence[LabelledBlock]) -> Examples:

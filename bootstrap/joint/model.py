@@ -70,8 +70,9 @@ class JointModel:
             return self.scorer.apply(reading, self.settings.patterns.prune_below)
         return reading
 
-    def infer(self, reading: Reading) -> Marginals:
-        result = self.network.infer(self.tables(reading), query=QUERY)
+    def infer(self, reading: Reading, seed: int = 0) -> Marginals:
+        """``seed`` matters only if edited formulas make the network too wide for exact inference."""
+        result = self.network.infer(self.tables(reading), query=QUERY, seed=seed)
         facts, bio = result["Fact"], result["BioBlock"]
         facts.columns = ["person", "phrase", "block", "kind", "probability"]
         bio.columns = ["person", "block", "probability"]

@@ -16,7 +16,7 @@ from mln.files import PathArgument, read_text
 
 
 def read_own_evidence(paths: Iterable[PathArgument]) -> OwnEvidence:
-    """``Prize.csv`` gives the predicate Prize; a ``.py`` file is run, and gives one for each of its functions."""
+    """``Prize.csv`` gives the predicate Prize; a ``.py`` file is run, and each function gives one."""
     sources: dict[str, pl.DataFrame | Callable[[Reading], pl.DataFrame]] = {}
     for path in map(Path, paths):
         if path.suffix.lower() == ".py":

@@ -51,7 +51,7 @@ class Scorer:
             np.savez(file, allow_pickle=False, words=words, kinds=kinds, **self.arrays)
 
     def apply(self, reading: Reading, prune_below: float) -> Reading:
-        """Score the candidates and drop the hopeless ones. Types that it was not trained on are left alone."""
+        """Score the candidates and drop the hopeless ones. Types unknown to it are left alone."""
         candidates = reading.candidates
         if not len(candidates.person):
             return reading
@@ -175,7 +175,7 @@ def _advance(
 def _judge(
     logits: Matrix, column: Indexes, allowed: np.ndarray, prune_below: float
 ) -> tuple[np.ndarray, Matrix]:
-    """The kinds whose odds against the likeliest reach ``prune_below``, and their log-odds against no fact."""
+    """The kinds within ``prune_below`` of the likeliest, and their log-odds against no fact."""
     kept, score = allowed.copy(), np.zeros(allowed.shape, np.float32)
     margin = np.log(prune_below) if prune_below > 0 else -np.inf
     for row in range(len(allowed)):

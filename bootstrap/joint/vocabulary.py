@@ -95,7 +95,7 @@ class Vocabulary:
 
     def __init__(self, names: Sequence[str]) -> None:
         self.names = pl.Series(names, dtype=pl.String)
-        self.dtype = pl.Enum(self.names)
+        self._constants = self.names.cast(pl.Enum(self.names))
         self.templates = set(self.names.str.extract("^([^:]*)").unique())
         spaced = self.names.str.replace(":$", "").str.replace(":", " ", literal=True)
         self.keys = np.zeros(1 << (4 * len(names)).bit_length(), np.uint64)
@@ -103,7 +103,7 @@ class Vocabulary:
         _insert(_hashes(spaced.to_list())[0], self.keys, self.indexes)
 
     def column(self, indexes: Indexes) -> pl.Series:
-        return self.names.cast(self.dtype).gather(indexes)
+        return self._constants.gather(indexes)
 
 
 def _hashes(texts: Sequence[str]) -> tuple[Keys, Keys]:

@@ -23,7 +23,7 @@ class Recipe:
     width: int = 64
     hidden: int = 64
     layers: int = 1
-    epochs: int = 14
+    epochs: int = 22
     dropout: float = 0.25
     word_dropout: float = 0.06
     tuned_words: int = 3000  # the commonest words also get a vector of their own
