@@ -19,10 +19,9 @@ def relatives(text: Sentences, first: Slots, last: Slots, kind: np.ndarray) -> M
     """Which phrases are names introduced as someone's relative: "his sons, Tom and Al", "born to Ann"."""
     cues = text.cues
     kin = cues["kin"] & (~text.capital | text.opening)
-    lead_in = (
-        kin
-        | (after(kin) & cues["comma colon hyphen of open named"])
-        | (after(cues["born married"]) & cues["to"])
+    lead_in = kin | (after(kin) & cues["comma colon hyphen of open named was"])
+    lead_in |= (after(cues["born married"]) & cues["to"]) | (
+        after(kin, 2) & after(cues["was"]) & cues["born named"]
     )
     # "born in Ulm, Germany, to ..."
     lead_in |= cues["to"] & text.sentence_has(cues["born"]) & after(text.capital | cues["comma year close"])
@@ -33,7 +32,8 @@ def relatives(text: Sentences, first: Slots, last: Slots, kind: np.ndarray) -> M
     # "The father of Impressionism" is no relative: after "of", the name must look like a person's.
     forename = text.of_word(np.abs(text.spellings.maleness) > 60)[first]
     looks_personal = (kind == PERSON) | (may_be_person & forename)
-    related = after(lead_in)[first] & np.where(after(cues["of comma"])[first], looks_personal, may_be_person)
+    doubtful = after(cues["of comma was born hyphen"]) & ~(after(cues["offspring"], 2) & after(cues["comma"]))
+    related = after(lead_in)[first] & np.where(doubtful[first], looks_personal, may_be_person)
     # The rest of a list follows, past whatever stands in brackets: "Li (1983), Shir (1984) and Ann".
     aside = np.zeros(len(text.filled), bool)
     aside[ranges(*search(_ASIDE, w=text.filled, O=cues["open"], C=cues["close"]))] = True
@@ -62,8 +62,17 @@ def correct_kinds(text: Sentences, chunks: Chunks) -> None:
     def followed(mask: Mask) -> Mask:
         return mask[last]
 
+    # A common word that has a capital only because it opens the sentence.
+    common = text.opening & ~text.tagged("NNP NNPS") & text.of_word(text.spellings.entry > 0)
+    kind[(kind == PERSON) & (last - first == 1) & common[first] & ~forename] = NAME
+
     # "joined Anaeko"
     kind[(kind == PERSON) & (last - first == 1) & ~forename & preceded(cues["joined"])] = ORGANIZATION
+
+    schooled_or_signed = cues["attended"] | (cues["for"] & after(cues["played"]))
+    kind[(kind == PERSON) & ~forename & preceded(schooled_or_signed) & ~followed(cues["genitive"])] = (
+        ORGANIZATION
+    )
 
     # "the film Rocky", "her role in Philadelphia", "Forrest Gump (1994)"
     work = cues["work"] & ~text.capital & ~text.tagged("VB VBZ VBP")
@@ -77,7 +86,7 @@ def correct_kinds(text: Sentences, chunks: Chunks) -> None:
     kind[(kind == PERSON) & preceded(text.tagged("DT")) & followed(text.job & text.capital)] = NAME
 
     # "Ms. Paris", "Lathrop was born", "Thena's son", "Kro and his wife"
-    life = cues["born died married"] | (cues["was open comma"] & before(cues["born died"]))
+    life = cues["born died married attended studied"] | (cues["was open comma"] & before(cues["born died"]))
     life |= (cues["genitive"] & before(cues["kin"])) | (
         cues["and"] & before(cues["pronoun"]) & before(cues["kin"], 2)
     )
@@ -87,6 +96,12 @@ def correct_kinds(text: Sentences, chunks: Chunks) -> None:
         followed(lifespan) & text.opening[first] & (kind != ORGANIZATION)
     )
     kind[proper & (personal | preceded(cues["honorific"] & text.capital)) & (last - first <= 5)] = PERSON
+    # "Kishwer Zehra is a Pakistani politician"; companies are called makers and leaders too.
+    job = text.job & ~before(text.tagged("NN NNS"))
+    described = cues["was"] & before(text.tagged("DT")) & (before(job, 2) | before(job, 3) | before(job, 4))
+    described &= ~before(text.tagged("IN"), 3)
+    is_subject = text.opening[first] & followed(described) & (last - first <= 3)
+    kind[is_subject & ((kind == PLACE) | (kind == NAME))] = PERSON
     introduced = cues["am"] & after(cues["first_person"]) | (cues["was"] & after(cues["alias"]))
     kind[proper & forename & preceded(introduced)] = PERSON  # "I am Ann Reed", "her name is Ann Reed"
     kind[relatives(text, first, last, kind)] = PERSON

@@ -44,7 +44,7 @@ class Reference:
     name: Name
     certain: bool  # false for a name that the tagger did not take for a person's
     introduced: int
-    opens: bool  # a name among the block's first words, or a pronoun as in "Taught by Reed, he ..."
+    opens: bool  # a name among the block's first words, or a pronoun after "When" or "Taught by Reed,"
     headword: bool  # opens it as an encyclopaedia's subject does: "Name (born 1950)"
 
 
@@ -211,7 +211,7 @@ class Resolver:
             # "After his death, Smith was ...": the name follows.
             name = following[0]
             ahead = name.phrase >= 0 and name.sentence == pronoun.sentence and name.standing == SUBJECT
-            if ahead and pronoun.standing != SUBJECT and name.introduced != RELATIVE:
+            if ahead and (pronoun.standing != SUBJECT or pronoun.opens) and name.introduced != RELATIVE:
                 person = self._named(name, [])
                 if person and person.maleness * pronoun.maleness > -0.3:
                     return person

@@ -88,7 +88,7 @@ def _dates(text: Sentences, chunks: Chunks) -> tuple[Slots, Slots]:
     year |= text.of_word(spellings.digits == 4) & before(era)
     day = cues["day ordinal"]
     month = cues["month"] & text.capital
-    alone = (chunks.kind == NONE) & text.tagged("NNP")
+    alone = (chunks.kind == NONE) & text.tagged("NNP") & ~before(chunks.kind == PERSON)
     month &= alone | before(day) | after(day) | (before(year) & (chunks.kind != PERSON))
     return search(
         _DATE,

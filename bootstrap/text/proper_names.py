@@ -72,6 +72,7 @@ def split_off_titles(text: Sentences, chunks: Chunks) -> None:
     chunks.drop(_letters_after_name(text, person) | (cues["degree"] & ~before(chunks.linked)))
     # A title that stands alone, or after a nationality, is a job: "promoted to Corporal", "a German General".
     alone = ~chunks.linked & cues["title"] & ~(person & cues["male"]) & ~text.in_role("nsubj nsubjpass poss")
+    alone |= ~chunks.linked & job & (chunks.kind == NAME)
     chunks.drop(~before(chunks.linked) & (alone | (job & chunks.linked & after(chunks.kind == NATIONALITY))))
 
 

@@ -138,6 +138,6 @@ class References:
             "phrase": np.full(len(token), -1),
             "certain": np.ones(len(token), bool),
             "introduced": np.where(plural[kept], COUPLE, PLAIN),
-            "opens": preamble[slots] & cues["comma"][slots - 1],
+            "opens": (preamble & cues["comma"] | text.opening & text.tagged("IN WRB"))[slots - 1],
             "headword": np.zeros(len(token), bool),
         }

@@ -35,7 +35,7 @@ TITLES = (
         """president senator governor mayor professor doctor general colonel lieutenant captain sergeant major
         admiral commander marshal corporal brigadier judge justice bishop archbishop cardinal rabbi pastor
         minister chancellor secretary congressman congresswoman representative ambassador chairman coach
-        maestro gen col lt maj capt sgt adm gov sen rep pres"""
+        maestro elector margrave marquis viscount metropolitan gen col lt maj capt sgt adm gov sen rep pres"""
     )
 )
 PARTICLES = words(

@@ -26,6 +26,8 @@ def mentions(text, person=None):
         ("Garth Miller is a chef. Garth lives with his dog.", {"Garth Miller": "Garth Miller|Garth|his"}),
         ("After his retirement, Tom Reed moved to Ohio.", {"Tom Reed": "his|Tom Reed"}),
         ("Appointed by Tom Reed in 1950, he became a judge.", {"Tom Reed": "Tom Reed"}),
+        ("Ann Reed's mother was born Mary Hale.", {"Ann Reed": "Ann Reed", "Mary Hale": "Mary Hale"}),
+        ("When he retired, Tom Reed moved to Ohio.", {"Tom Reed": "he|Tom Reed"}),
         ("He met Tom Reed in 1950. He died in Ohio.", {"Tom Reed": "Tom Reed"}),
         ("Ann Reed (born Ann Kowalski) is a judge.", {"Ann Reed": "Ann Reed|Ann Kowalski"}),
         ("My name is Ann Reed and I teach.", {"Ann Reed": "Ann Reed|I"}),
