@@ -21,6 +21,12 @@ EvidenceFiles = Annotated[
     ),
 ]
 RandomSeed = Annotated[int, typer.Option("--seed", min=0, help="The same seed gives the same result.")]
+WorkerCount = Annotated[
+    int | None, typer.Option("--workers", min=1, help="Processes on this machine.  [default: all cores]")
+]
+Scheduler = Annotated[
+    str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Use a Dask cluster's workers instead.")
+]
 
 
 def open_model(folder: Path | None, evidence: list[Path] | None) -> JointModel:
