@@ -88,7 +88,7 @@ def dates(name: str, cell: str) -> Iterator[SeedFact]:
 
 def places(name: str, cell: str) -> Iterator[SeedFact]:
     """The most specific place, within the others."""
-    text = _unbracketed(cell).replace("\n", ",")
+    text = re.sub(rf"\n| near {_OUTSIDE_LINK}", ",", _unbracketed(cell))
     if re.search(r"\bor\b|\?", plain(text)):
         return
     chain: list[tuple[str, list[str]]] = []

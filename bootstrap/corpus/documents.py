@@ -33,7 +33,7 @@ _DECOMPRESSORS: dict[bytes, Callable[[Any], Any]] = {
     b"\xfd7zXZ": lzma.open,
     rb"\(\xb5\x2f\xfd": pyzstd.open,
 }
-_DAMAGE = (
+DAMAGE = (
     OSError,
     EOFError,
     zlib.error,
@@ -41,6 +41,8 @@ _DAMAGE = (
     pyzstd.ZstdError,
     tarfile.TarError,
     zipfile.BadZipFile,
+    NotImplementedError,  # these two are also zipfile's, for a wrong header
+    ValueError,
 )
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -110,8 +112,8 @@ class _Layer(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         try:
             data = self.stream.read(len(buffer))
-        except _DAMAGE as error:
-            raise _damaged(error, self.place) from error
+        except DAMAGE as error:
+            raise _damaged(error, self.place) from None
         self.allowance.left -= len(data)
         if self.allowance.left < 0:
             raise InputError(
@@ -188,8 +190,8 @@ class _Opener:
                 )
             else:
                 yield Document(place, name, kind, stream, named)
-        except _DAMAGE as error:
-            raise _damaged(error, place) from error
+        except DAMAGE as error:
+            raise _damaged(error, place) from None
 
     def _tar(self, stream: IO[bytes], place: str, depth: int) -> Iterator[Document]:
         with tarfile.open(fileobj=stream, mode="r|", tarinfo=_TarMember) as archive:
@@ -253,5 +255,7 @@ def label(name: str) -> str:
     return _CONTROLS.sub("\ufffd", name)
 
 
-def _damaged(error: Exception, place: str) -> Unreadable:
+def _damaged(error: Exception, place: str) -> InputError:
+    if isinstance(error, InputError):  # from a layer beneath, which has named the cause
+        return error
     return Unreadable(f"is damaged or cut short ({error}); download or copy it again", place)

@@ -12,7 +12,7 @@ from itertools import chain, islice
 import polars as pl
 
 from bootstrap.corpus import limits
-from bootstrap.corpus.documents import Document, Unreadable
+from bootstrap.corpus.documents import DAMAGE, Document, Unreadable
 from bootstrap.corpus.lines import lines
 from mln import InputError
 
@@ -95,8 +95,16 @@ def _xlsx(document: Document, is_header: IsHeader) -> Iterator[pl.DataFrame]:
     import fastexcel
 
     data = document.read(limits.TABLE_BYTES)
+    unreadable = Unreadable(
+        "is not a readable .xlsx workbook; save it again, without a password", document.place
+    )
     try:
         _check_workbook(data, document.place)
+    except InputError:
+        raise
+    except (*DAMAGE, RuntimeError):
+        raise unreadable from None
+    try:
         workbook = fastexcel.read_excel(data)
         for name in workbook.sheet_names:
             grid = workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
@@ -105,8 +113,8 @@ def _xlsx(document: Document, is_header: IsHeader) -> Iterator[pl.DataFrame]:
                 if is_header(_keys(header)):
                     yield _named(grid[index + 1 :], header, range(index + 2, grid.height + 1), document)
                     break
-    except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
-        raise Unreadable("is not a readable .xlsx workbook; save it again", document.place) from error
+    except fastexcel.FastExcelError:
+        raise unreadable from None
 
 
 def _check_workbook(data: bytes, place: str) -> None:
