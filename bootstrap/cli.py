@@ -1,5 +1,8 @@
 """The ``biosnowball`` command."""
 
+import gc
+import os
+
 import typer
 
 from bootstrap.commands.blocks import blocks
@@ -8,7 +11,6 @@ from bootstrap.commands.evaluate import evaluate
 from bootstrap.commands.seeds import seeds
 from bootstrap.commands.summarize import summarize
 from bootstrap.commands.train import train
-from mln.console import run_command
 
 app = typer.Typer(
     help="Facts and biographies from text, with Markov logic.",
@@ -22,4 +24,11 @@ for command in (demo, blocks, seeds, train, summarize, evaluate):
 
 
 def main() -> None:
+    # Our matrices are too small for BLAS's threads, which spin from the moment that NumPy loads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)  # or a fifth of the start-up goes to collecting while libraries load
+
+    from mln.console import run_command
+
     run_command(app)
+    gc.freeze()  # spares a last sweep over every object
