@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from bootstrap.commands.options import EvidenceFiles
+from bootstrap.commands.options import EvidenceFiles, Scheduler, WorkerCount
 
 Files = list[Path] | None
 
@@ -30,11 +30,14 @@ def train(
     seed: Annotated[
         int | None, typer.Option(min=0, help="The same seed gives the same result.  [default: 0]")
     ] = None,
+    workers: WorkerCount = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Learn a model from seeds: one fit, or with --corpus the BioSnowball loop."""
     from bootstrap.corpus import Skipped, list_files, read_blocks
     from bootstrap.corpus.seeds import read_seeds
     from bootstrap.joint.labelled import read_labelled
+    from bootstrap.runs.workers import Workers
     from bootstrap.snowball import run_snowball
     from bootstrap.snowball.run_folder import RunFolder
     from bootstrap.snowball.starting import starting_model
@@ -68,6 +71,7 @@ def train(
         read_blocks(corpus, skipped=skipped) if corpus else None,
         labelled=[block for path in labelled for block in read_labelled(path)],
         dev=read_labelled(dev) if dev else (),
+        workers=Workers(workers, scheduler),
         keep=init is not None,
         place=", ".join(map(str, seeds or labelled)),
     )

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, cast
 
 import numpy as np
 import polars as pl
@@ -15,7 +18,10 @@ from bootstrap.snowball.values import for_distinct
 from bootstrap.text import annotate
 from bootstrap.text.annotations import Annotations
 from bootstrap.text.names import same_person, without_qualifier
-from mln.files import replacing
+
+# A saved batch travels as bytes, since a cluster's workers may share no disk.
+BatchFiles = Mapping[str, bytes]
+_BLOCKS, _PEOPLE, _TEXT = "blocks.parquet", "people.parquet", "text.npz"
 
 
 @dataclass(frozen=True)
@@ -40,18 +46,22 @@ class Batch:
         people = pl.concat(batch.people for batch in batches).with_columns(block=text.people.block)
         return cls(pl.concat(batch.blocks for batch in batches), people, text)
 
-    def save(self, path: Path) -> None:
-        for part, table in (("blocks", self.blocks), ("people", self.people)):
-            with replacing(path.with_suffix(f".{part}.parquet")) as draft:
-                table.write_parquet(draft)
-        self.text.save(path)
+    def to_files(self) -> dict[str, bytes]:
+        with TemporaryDirectory() as name:
+            folder = Path(name)
+            self.blocks.write_parquet(folder / _BLOCKS)
+            self.people.write_parquet(folder / _PEOPLE)
+            self.text.save(folder / _TEXT)
+            return read_batch_files(folder)
 
     @classmethod
-    def load(cls, path: Path) -> Batch:
-        blocks, people = (
-            pl.read_parquet(path.with_suffix(f".{part}.parquet")) for part in ("blocks", "people")
-        )
-        return cls(blocks, people, Annotations.load(path))
+    def from_files(cls, files: BatchFiles) -> Batch:
+        text = Annotations.load(cast(Any, BytesIO(files[_TEXT])))
+        return cls(pl.read_parquet(files[_BLOCKS]), pl.read_parquet(files[_PEOPLE]), text)
+
+
+def read_batch_files(folder: Path) -> dict[str, bytes]:
+    return {name: (folder / name).read_bytes() for name in (_BLOCKS, _PEOPLE, _TEXT)}
 
 
 def _concatenate(parts: Sequence[Annotations]) -> Annotations:
@@ -71,21 +81,22 @@ def people_of(text: Annotations) -> pl.DataFrame:
     return pl.DataFrame(columns).with_columns(identity=for_distinct(names, identity_of))
 
 
-def tag_corpus(frames: Iterable[pl.DataFrame], seeds: Set[str], folder: Path) -> Iterator[tuple[Path, int]]:
-    """Tag each frame of blocks and save it; yield its file and its number of blocks."""
-    previous = None
-    for number, frame in enumerate(frames):
+def with_documents(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Add each block's ``document``, and ``bio`` for the block that opens a page."""
+    document, previous = pl.col("document"), None
+    for frame in frames:
         frame = frame.with_columns(document=pl.coalesce("title", "source", "id"))
-        is_titled = pl.coalesce("title", "source").is_not_null()
-        opens = is_titled & pl.col("document").ne_missing(pl.col("document").shift(fill_value=previous))
-        batch = tag_batch(frame.with_columns(bio=pl.when(opens).then(True)), seeds)
-        path = folder / f"{number:06}.npz"
-        batch.take(np.unique(batch.text.people.block)).save(path)  # a block without people teaches nothing
-        previous = frame["document"][-1]
-        yield path, len(frame)
+        opens = document.ne_missing(document.shift(fill_value=previous))
+        yield frame.with_columns(bio=pl.when(opens & pl.coalesce("title", "source").is_not_null()).then(True))
+        previous = frame["document"][-1] if len(frame) else previous
 
 
-def tag_batch(blocks: pl.DataFrame, seeds: Set[str]) -> Batch:
+def tag_to_files(seeds: Collection[str], blocks: pl.DataFrame) -> BatchFiles:
+    batch = tag_batch(blocks, seeds)
+    return batch.take(np.unique(batch.text.people.block)).to_files()  # a block without people teaches nothing
+
+
+def tag_batch(blocks: pl.DataFrame, seeds: Collection[str]) -> Batch:
     """Tag blocks, and let each page's title say who "Einstein" is, and who "he" is on a seed's page."""
     titles = for_distinct(blocks["document"], identity_of)
     seed_title = pl.when(titles.is_in(list(seeds))).then(for_distinct(blocks["document"], without_qualifier))

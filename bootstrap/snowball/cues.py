@@ -39,10 +39,10 @@ def find_cues(reading: Reading) -> Cues:
     clauses = running_total(verbs & ~(np.roll(verbs, 2) & np.roll(among(units.tag, TAGS, "CC"), 1)))
     stating, confirming, suggesting = (np.zeros_like(candidates.allowed) for _ in Cues._fields)
     governor, precedes_of = _governors(reading, linking), np.roll(_spelt(reading, ("of",)), -1)
-    for kind, (name, fact_type) in enumerate(reading.fact_types.items(), 1):
+    for kind, fact_type in enumerate(reading.fact_types.values(), 1):
         own = keyword = _spelt(reading, fact_type.keywords)
         # "Son" signals a child, but "son of" its converse, a parent.
-        if converse := reading.fact_types.get(CONVERSE.get(name, "")):
+        if converse := reading.fact_types.get(fact_type.converse or ""):
             keyword = np.where(precedes_of, _spelt(reading, converse.keywords), own)
         before, after = latest(keyword)[start], soonest(own)[unit]
         distance = np.where(before >= first, start - before, len(keyword) + SUGGESTING_REACH)
@@ -58,9 +58,6 @@ def find_cues(reading: Reading) -> Cues:
     confirming[:, 1:] |= (_in_brackets_after_name(reading) | _describes(reading, linking))[:, None]
     confirming = (confirming & candidates.allowed) | stating
     return Cues(stating, confirming, (suggesting & candidates.allowed) | confirming)
-
-
-CONVERSE = dict(parent="child", child="parent", spouse="spouse", sibling="sibling")
 
 
 def _governors(reading: Reading, linking: Flags) -> Indexes:

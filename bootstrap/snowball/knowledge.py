@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -24,7 +24,6 @@ FACTS = pl.Schema(
         "correct": pl.Boolean,
         "exact": pl.Boolean,  # false for a place that only encloses the value
         "only_in": pl.String,  # the id of the block that a correction is about
-        "round": pl.Int64,  # in which it was promoted; 0 for a seed's
     }
 )
 
@@ -53,7 +52,7 @@ class Knowledge:
     @classmethod
     def of_seeds(cls, seeds: Sequence[Seed], fact_types: FactTypes) -> Knowledge:
         rows = [
-            (entity, fact.type, value, fact.correct, exact, None if fact.correct else fact.block, 0)
+            (entity, fact.type, value, fact.correct, exact, None if fact.correct else fact.block)
             for entity, seed in enumerate(seeds)
             for fact in seed.facts
             if fact.type in fact_types
@@ -66,18 +65,18 @@ class Knowledge:
         )
         return cls(entities, pl.DataFrame(rows, FACTS, orient="row"), fact_types)
 
-    def only(self, entities: Sequence[int]) -> Knowledge:
-        wanted = pl.col("entity").is_in(entities)
+    def only(self, entities: Set[int]) -> Knowledge:
+        wanted = pl.col("entity").is_in(list(entities))
         return Knowledge(self.entities.filter(wanted), self.facts.filter(wanted), self.fact_types)
 
-    def extended(self, promoted: pl.DataFrame, number: int) -> Knowledge:
-        """With the facts (``identity``, ``type``, ``value``) promoted in round ``number``."""
+    def extended(self, promoted: pl.DataFrame) -> Knowledge:
+        """With the facts (``identity``, ``type``, ``value``) that a round has promoted."""
         new = promoted.select("identity").unique(maintain_order=True)
         new = new.filter(~pl.col("identity").is_in(self.entities["identity"].implode()))
         new = new.with_row_index("entity", len(self.entities)).cast({"entity": pl.Int64})
         entities = pl.concat([self.entities, new])
         facts = promoted.join(entities, on="identity", maintain_order="left").with_columns(
-            correct=True, exact=True, only_in=None, round=number
+            correct=True, exact=True, only_in=None
         )
         return Knowledge(
             entities, pl.concat([self.facts, facts.select(FACTS.names()).cast(FACTS)]), self.fact_types

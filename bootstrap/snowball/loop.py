@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from bootstrap.corpus.seeds import Seed
+from bootstrap.corpus.seeds import Seed, seed_line
 from bootstrap.evaluation import BIO, evaluate_model, scores
 from bootstrap.joint.labelled import LabelledBlock, labelled_examples
 from bootstrap.joint.model import JointModel
 from bootstrap.joint.training import Examples, train
-from bootstrap.snowball.batches import tag_corpus
+from bootstrap.runs.fingerprints import fingerprint
+from bootstrap.runs.lock import locked
+from bootstrap.runs.workers import Workers
 from bootstrap.snowball.knowledge import Knowledge
 from bootstrap.snowball.passes import TaggedCorpus
 from bootstrap.snowball.patterns import selected_patterns
@@ -36,79 +39,114 @@ def run_snowball(
     dev: Sequence[LabelledBlock] = (),
     keep: bool = False,
     place: PathArgument | None = None,
+    workers: Workers | None = None,
     report: Callable[[str], object] = note,
 ) -> Run:
     """Train on the seeds and, given the batches of a ``corpus``, snowball over it. ``output`` gets the model.
 
     The first round learns from the seeds alone. With ``keep``, ``model`` is trained already and every
     round adds to what it knew. ``dev`` chooses the round to keep; ``place`` names the seeds in an error.
+    The same call after an interruption continues from the last finished round.
     """
-    folder, rules = RunFolder(Path(output)), model.settings.loop
-    knowledge = Knowledge.of_seeds(seeds, model.fact_types)
-    with progress("Reading the seeds"):
-        given, found = own_lessons(model, seeds)
-        given += labelled_examples(model, labelled)
-    rounds: list[Round] = []
-    with folder.tagged_corpus() as cache:
-        tagged = None if corpus is None else _tag(corpus, knowledge, cache, report)
-        examples = given
-        if tagged and (sought := [entity for entity in range(len(seeds)) if entity not in found]):
-            located, also_found = tagged.lessons(model, knowledge.only(sought), trusted=keep)
-            examples, found = given + located, found | also_found
-        has_labels = bool(labelled) or keep
-        if not found and (any(seed.facts for seed in seeds) or not has_labels):
-            raise nothing_matches(seeds, place, has_corpus=tagged is not None)
-        if not keep and not _facts_in(examples):
-            cause = "no block states a true fact with one of its type's keywords; add seeds, keywords or text"
-            raise InputError(cause, place)
-
-        latest = kept = model
-        while True:
-            number, earlier = len(rounds) + 1, selected_patterns(latest)
-            if examples:
-                with progress(f"Training round {number}"):
-                    latest = train(model if keep else latest, examples, keep)
-            saved = folder.save_model(number, latest)
-            patterns = selected_patterns(latest)
-            new_patterns = patterns.join(earlier, on="pattern", how="anti", maintain_order="left")
-            counts = _blocks_in(examples), _facts_in(examples), patterns["pattern"].n_unique()
-            record, promoted = Round(number, *counts, new_patterns["pattern"].n_unique()), None
-            examples = given  # the corpus's are the larger part of the memory
-            if tagged and rules.rounds:
-                lot = model.settings.seed + number
-                pool, facts, bio_blocks = tagged.summarize(saved, model.own_evidence, lot)
-                promoted = promote(pool, knowledge, rules, lot)
-                knowledge = knowledge.extended(promoted, number)
-                record = record._replace(
-                    facts=facts,
-                    bio_blocks=bio_blocks,
-                    promoted=len(promoted),
-                    consistency=consistency(pool, knowledge),
+    folder, knowledge = RunFolder(Path(output)), Knowledge.of_seeds(seeds, model.fact_types)
+    with locked(folder.path):
+        with progress("Reading the seeds"):
+            given, found = own_lessons(model, seeds, trusted=keep)
+            given += labelled_examples(model, labelled)
+        tagged, key = None, ""
+        if corpus is not None:
+            tagged = TaggedCorpus.of(corpus, knowledge, folder.tagged, workers or Workers())
+            report(f"Tagged {tagged.blocks:,} blocks")
+            inputs = list(map(seed_line, seeds)), labelled, dev, keep, [shard.name for shard in tagged.shards]
+            key = fingerprint(_parts_of(model), inputs)
+        snowball = _Snowball(folder, key, tagged, knowledge, given, dev, model, model if keep else None)
+        if snowball.resume():
+            report(f"Continuing after round {len(snowball.rounds)}")
+        else:
+            found |= snowball.locate(knowledge.only(set(range(len(seeds))) - found), trusted=keep)
+            if not found and (any(seed.facts for seed in seeds) or not (labelled or keep)):
+                folder.clear_unfinished()
+                raise nothing_matches(seeds, place, has_corpus=tagged is not None)
+            if not keep and not _facts_in([*given, *snowball.located]):
+                cause = (
+                    "no block states a true fact beside a keyword of its type; add seeds, keywords or text"
                 )
-            rounds.append(_with_dev_scores(record, latest, dev) if dev else record)
-            folder.save_round(rounds, new_patterns, promoted)
-            report(str(rounds[-1]))
-            if best_round(rounds, rules).number == number:
-                kept = latest
-            if (stopped := reason_to_stop(rounds, rules)) or not tagged:
-                break
-            examples = given + tagged.lessons(latest, knowledge, trusted=True).examples
-    run = Run(kept, rounds, best_round(rounds, rules).number, stopped or "")
-    folder.finish(run)
+                raise InputError(cause, place)
+            report(str(snowball.play_round()))
+        run = snowball.roll(report)
+        folder.finish(run)
     return run
 
 
-def _tag(
-    corpus: Iterable[pl.DataFrame], knowledge: Knowledge, cache: Path, report: Callable[[str], object]
-) -> TaggedCorpus:
-    files, blocks = [], 0
-    with progress("Tagging the corpus") as show:
-        for file, size in tag_corpus(corpus, set(knowledge.entities["identity"]), cache):
-            files.append(file)
-            blocks += size
-            show(f"{blocks:,} blocks")
-    report(f"Tagged {blocks:,} blocks")
-    return TaggedCorpus(files)
+@dataclass
+class _Snowball:
+    """What one round hands to the next."""
+
+    folder: RunFolder
+    key: str  # the fingerprint of the run's inputs
+    corpus: TaggedCorpus | None
+    knowledge: Knowledge
+    given: list[Examples]  # from the seeds' own blocks and from labels: the same in every round
+    dev: Sequence[LabelledBlock]
+    model: JointModel
+    anchor: JointModel | None  # the model that every round adds to
+    located: list[Examples] = field(default_factory=list)
+    rounds: list[Round] = field(default_factory=list)
+
+    def resume(self) -> bool:
+        for record, promoted in self.folder.finished_rounds(self.key):
+            self.rounds.append(record)
+            self.knowledge = self.knowledge.extended(promoted)
+        if self.rounds:
+            self.model = self.folder.load_model(len(self.rounds), self.model.own_evidence)
+        return bool(self.rounds)
+
+    def roll(self, report: Callable[[str], object]) -> Run:
+        rules = self.model.settings.loop
+        while not (stopped := reason_to_stop(self.rounds, rules)):
+            self.locate(self.knowledge, trusted=True)
+            report(str(self.play_round()))
+        best, model = best_round(self.rounds, rules).number, self.model
+        if best < len(self.rounds):
+            model = self.folder.load_model(best, model.own_evidence)
+        return Run(model, self.rounds, best, stopped)
+
+    def locate(self, knowledge: Knowledge, trusted: bool) -> set[int]:
+        """Take the next round's examples from the corpus; return the entities that they are about."""
+        if self.corpus is None or knowledge.facts.is_empty():
+            return set()
+        self.located, found = self.corpus.lessons(self.model, knowledge, trusted)
+        return found
+
+    def play_round(self) -> Round:
+        number, settings = len(self.rounds) + 1, self.model.settings
+        earlier, examples = selected_patterns(self.model), [*self.given, *self.located]
+        if examples:
+            with progress(f"Training round {number}"):
+                self.model = train(self.anchor or self.model, examples, keep=self.anchor is not None)
+        patterns = selected_patterns(self.model)
+        new_patterns = patterns.join(earlier, on="pattern", how="anti", maintain_order="left")
+        pattern_counts = (table["pattern"].n_unique() for table in (patterns, new_patterns))
+        record, promoted = Round(number, _blocks_in(examples), _facts_in(examples), *pattern_counts), None
+        if self.corpus and settings.loop.rounds:
+            lot = settings.seed + number
+            pool, facts, bio_blocks = self.corpus.summarize(self.model, lot)
+            promoted = promote(pool, self.knowledge, settings.loop, lot)
+            self.knowledge = self.knowledge.extended(promoted)
+            record = record._replace(
+                facts=facts,
+                bio_blocks=bio_blocks,
+                promoted=len(promoted),
+                consistency=consistency(pool, self.knowledge),
+            )
+        self.rounds.append(_with_dev_scores(record, self.model, self.dev) if self.dev else record)
+        self.folder.save_round(self.key, self.rounds, self.model, new_patterns, promoted)
+        return self.rounds[-1]
+
+
+def _parts_of(model: JointModel) -> list[object]:
+    scorer = model.scorer and model.scorer.arrays
+    return [model.network.text, model.settings, model.fact_types, scorer, model.own_evidence]
 
 
 def _blocks_in(examples: Sequence[Examples]) -> int:

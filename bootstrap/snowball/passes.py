@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -12,14 +12,15 @@ import numpy as np
 import polars as pl
 
 from bootstrap.joint.candidates import NO_FACT
-from bootstrap.joint.evidence import OwnEvidence
 from bootstrap.joint.labelled import BATCH_BLOCKS
 from bootstrap.joint.model import THRESHOLD, JointModel
-from bootstrap.joint.storage import NETWORK, load_model
-from bootstrap.snowball.batches import Batch
+from bootstrap.runs.shards import Shards
+from bootstrap.runs.workers import Workers
+from bootstrap.snowball.batches import Batch, BatchFiles, read_batch_files, tag_to_files, with_documents
 from bootstrap.snowball.knowledge import Knowledge
 from bootstrap.snowball.supervision import Lessons, Survey, conclude, observe, survey
 from bootstrap.snowball.values import with_forms
+from mln import InputError
 from mln.console import progress
 
 Result = TypeVar("Result")
@@ -36,14 +37,8 @@ class Findings(NamedTuple):
     bio_blocks: int
 
 
-def summarize_batch(
-    model_folder: Path, batch_file: Path, own_evidence: OwnEvidence | None = None
-) -> Findings:
-    """What a saved model finds in a saved batch. A folder holds no functions, so those come beside it."""
-    model = _load_once(model_folder, (model_folder / NETWORK).stat().st_mtime_ns)
-    if own_evidence:
-        model = replace(model, own_evidence=own_evidence)
-    batch = Batch.load(batch_file)
+def summarize_batch(model: JointModel, files: BatchFiles) -> Findings:
+    batch = Batch.from_files(files)
     reading = model.read(batch.text, everyone=True)
     facts, bio = model.infer(reading)
     facts = facts.filter(pl.col("probability") >= THRESHOLD, pl.col("kind") != NO_FACT).sort(
@@ -63,9 +58,9 @@ def summarize_batch(
     return Findings(with_forms(pool), len(facts), int((bio["probability"] >= THRESHOLD).sum()))
 
 
-def survey_batch(knowledge: Knowledge, batch_file: Path) -> Survey:
+def survey_batch(knowledge: Knowledge, files: BatchFiles) -> Survey:
     """`survey`, for the blocks of a saved batch that name someone known."""
-    batch = Batch.load(batch_file)
+    batch = Batch.from_files(files)
     named = batch.people.join(knowledge.entities, on="identity", how="semi")["block"]
     blocks = np.unique(named.to_numpy())
     surveyed, tally = survey(batch.take(blocks), knowledge)
@@ -73,22 +68,37 @@ def survey_batch(knowledge: Knowledge, batch_file: Path) -> Survey:
     return Survey(surveyed.with_columns(block=blocks[surveyed["block"].to_numpy()]), tally)
 
 
-@lru_cache(maxsize=1)
-def _load_once(folder: Path, written: int) -> JointModel:
-    return load_model(folder)
-
-
 @dataclass(frozen=True)
 class TaggedCorpus:
-    files: Sequence[Path]
+    shards: Sequence[Path]
+    blocks: int
+    workers: Workers
 
-    def summarize(self, model_folder: Path, own_evidence: OwnEvidence, seed: int) -> Findings:
+    @classmethod
+    def of(
+        cls, frames: Iterable[pl.DataFrame], knowledge: Knowledge, folder: Path, workers: Workers
+    ) -> TaggedCorpus:
+        """Tag each frame of blocks, unless an interrupted run has left it in ``folder``."""
+        seeds, blocks = knowledge.entities["identity"].unique().sort().to_list(), 0
+
+        def counted() -> Iterator[pl.DataFrame]:
+            nonlocal blocks
+            for frame in with_documents(frames):
+                blocks += len(frame)
+                show(f"{blocks:,} blocks")
+                yield frame
+
+        with progress("Tagging the corpus") as show:
+            shards = list(Shards(folder, seeds).fill(workers, partial(tag_to_files, seeds), counted()))
+        if not shards:
+            raise InputError("the corpus is empty; give it some text")
+        return cls(shards, blocks, workers)
+
+    def summarize(self, model: JointModel, seed: int) -> Findings:
         pools: list[pl.DataFrame] = []
         facts = bio_blocks = 0
         lot = pl.col("identity").hash(seed).rank("dense").over("type")
-        for found in self._map(
-            "Summarising", partial(summarize_batch, model_folder, own_evidence=own_evidence)
-        ):
+        for found in self._map("Summarising", partial(summarize_batch, model)):
             pools = [pl.concat([*pools, found.pool]).filter(lot <= POOLED_PEOPLE)]
             facts, bio_blocks = facts + found.facts, bio_blocks + found.bio_blocks
         return Findings(pools[0], facts, bio_blocks)
@@ -100,14 +110,14 @@ class TaggedCorpus:
         examples = []
         for part in chosen.unique(["batch", "block"], maintain_order=True).iter_slices(BATCH_BLOCKS):
             pieces = [
-                Batch.load(self.files[number]).take(rows["block"].to_numpy())
+                Batch.from_files(read_batch_files(self.shards[number])).take(rows["block"].to_numpy())
                 for (number,), rows in part.group_by("batch", maintain_order=True)
             ]
             examples.append(observe(model, Batch.joined(pieces), knowledge, trusted))
         return Lessons(examples, set(chosen["entity"]))
 
-    def _map(self, activity: str, function: Callable[[Path], Result]) -> Iterator[Result]:
+    def _map(self, activity: str, function: Callable[[BatchFiles], Result]) -> Iterator[Result]:
         with progress(activity) as show:
-            for done, result in enumerate(map(function, self.files), 1):
-                show(f"{done} of {len(self.files)} batches")
+            for done, result in enumerate(self.workers.map(function, map(read_batch_files, self.shards)), 1):
+                show(f"{done} of {len(self.shards)} batches")
                 yield result

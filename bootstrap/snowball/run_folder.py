@@ -2,33 +2,38 @@
 
 from __future__ import annotations
 
+import json
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 import polars as pl
 import yaml
 
+from bootstrap.joint.evidence import OwnEvidence
 from bootstrap.joint.model import JointModel
-from bootstrap.joint.storage import FACT_TYPES, MANIFEST, NETWORK, SETTINGS, TABLES, save_model
+from bootstrap.joint.storage import FACT_TYPES, MANIFEST, NETWORK, SETTINGS, TABLES, load_model, save_model
+from bootstrap.runs.lock import LOCK
 from bootstrap.snowball.rounds import Round, Run
 from mln import InputError
 from mln.files import replacing, write_text
 
-ROUNDS, TAGGED, RECORD, PLOT = "rounds", "tagged", "run.yaml", "growth.svg"
+ROUNDS, RECORD, PLOT = "rounds", "run.yaml", "growth.svg"
+UNFINISHED = ".unfinished"  # what only a run that is continued needs; many times the size of the corpus
 
 
 class RunFolder:
     def __init__(self, path: Path) -> None:
-        self.path = path
-        is_ours = (path / MANIFEST).exists() or (path / RECORD).exists()
-        if path.exists() and not is_ours and (path.is_file() or any(path.iterdir())):
+        self.path, self.tagged, self._states = path, path / UNFINISHED / "tagged", path / UNFINISHED / ROUNDS
+        names = {entry.name for entry in path.iterdir()} - {LOCK} if path.is_dir() else set()
+        if path.is_file() or (names and not names & {MANIFEST, RECORD, UNFINISHED}):
             raise InputError("exists and is not a model folder; choose a new or empty folder", path)
 
     def refuse_to_replace(self, inputs: Iterable[Path]) -> None:
         """Stop if an input is this folder, or lies in a part of it that the run writes."""
-        parts = MANIFEST, NETWORK, SETTINGS, FACT_TYPES, TABLES, ROUNDS, TAGGED
+        parts = MANIFEST, NETWORK, SETTINGS, FACT_TYPES, TABLES, ROUNDS, UNFINISHED
         written = {(self.path / part).resolve() for part in parts}
         for path in inputs:
             if path.resolve() == self.path.resolve() or written & {path.resolve(), *path.resolve().parents}:
@@ -36,42 +41,52 @@ class RunFolder:
                     f"is an input and would be overwritten; choose an output other than {self.path}", path
                 )
 
-    @contextmanager
-    def tagged_corpus(self) -> Iterator[Path]:
-        """A folder for the tagged batches, which are many times the size of the text, for this run only."""
-        is_new = not self.path.exists()
-        try:
-            yield self.path / TAGGED
-        finally:
-            shutil.rmtree(self.path / TAGGED, ignore_errors=True)
-            if is_new and self.path.exists() and not any(self.path.iterdir()):
-                self.path.rmdir()
+    def finished_rounds(self, key: str) -> Iterator[tuple[Round, pl.DataFrame]]:
+        """Each round that an interrupted run of the same inputs completed, with its promoted facts."""
+        for number in count(1):
+            path = self._states / f"{key}-{number}.parquet"
+            if not (path.exists() and (self._round(number) / MANIFEST).exists()):
+                return
+            yield Round(*json.loads(pl.read_parquet_metadata(path)["round"])), pl.read_parquet(path)
 
-    def save_model(self, number: int, model: JointModel) -> Path:
-        if number == 1:
-            self._record([])
-            shutil.rmtree(self.path / ROUNDS, ignore_errors=True)
-            (self.path / PLOT).unlink(missing_ok=True)
-        save_model(model, self._round(number))
-        return self._round(number)
+    def load_model(self, number: int, own_evidence: OwnEvidence) -> JointModel:
+        return replace(load_model(self._round(number)), own_evidence=own_evidence)
 
     def save_round(
-        self, rounds: Sequence[Round], patterns: pl.DataFrame, promoted: pl.DataFrame | None
+        self,
+        key: str,
+        rounds: Sequence[Round],
+        model: JointModel,
+        patterns: pl.DataFrame,
+        promoted: pl.DataFrame | None,
     ) -> None:
-        folder = self._round(rounds[-1].number)
+        number, folder = len(rounds), self._round(len(rounds))
+        if number == 1:
+            for earlier in (self._states, self.path / ROUNDS):
+                shutil.rmtree(earlier, ignore_errors=True)
+            (self.path / PLOT).unlink(missing_ok=True)
+        self._record(rounds)
+        save_model(model, folder)
         with replacing(folder / "new_patterns.jsonl") as draft:
             patterns.write_ndjson(draft)
         if promoted is not None:
             columns = "type", "value", pl.col("probability").round(6), "documents", "block"
             with replacing(folder / "new_facts.jsonl") as draft:
                 promoted.select(pl.col("identity").alias("person"), *columns).write_ndjson(draft)
-        self._record(rounds)
+            with replacing(self._states / f"{key}-{number}.parquet") as draft:
+                promoted.write_parquet(draft, metadata={"round": json.dumps(rounds[-1])})
+
+    def clear_unfinished(self) -> None:
+        shutil.rmtree(self.path / UNFINISHED, ignore_errors=True)
+        for draft in self.path.rglob(".*.draft"):
+            draft.unlink()
 
     def finish(self, run: Run) -> None:
         save_model(run.model, self.path)
         self._record(run.rounds, kept_round=run.kept, stopped_because=run.stopped)
         if len(run.rounds) > 1:
             _plot_growth(run, self.path / PLOT)
+        self.clear_unfinished()
 
     def _round(self, number: int) -> Path:
         return self.path / ROUNDS / str(number)

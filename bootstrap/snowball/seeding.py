@@ -31,7 +31,7 @@ def seed_examples(
     return examples
 
 
-def own_lessons(model: JointModel, seeds: Sequence[Seed]) -> Lessons:
+def own_lessons(model: JointModel, seeds: Sequence[Seed], trusted: bool = False) -> Lessons:
     """Labelled blocks as they are, and the best of the others with their seed's facts located in them."""
     blocks = [(entity, block) for entity, seed in enumerate(seeds) for block in seed.blocks]
     labelled = [
@@ -52,7 +52,7 @@ def own_lessons(model: JointModel, seeds: Sequence[Seed]) -> Lessons:
     )
     # Tagging the few chosen blocks again costs less than keeping all the others.
     best = [blocks[index] for index in chosen["batch"] * BATCH_BLOCKS + chosen["block"]]
-    examples += [observe(model, batch, knowledge) for batch in _batches(seeds, best)]
+    examples += [observe(model, batch, knowledge, trusted) for batch in _batches(seeds, best)]
     return Lessons(examples, found | set(chosen.filter(pl.col("found") > 0)["entity"]))
 
 

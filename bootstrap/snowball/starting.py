@@ -26,17 +26,31 @@ def starting_model(
     seed: int | None = None,
 ) -> JointModel:
     """The files replace those parts of ``init``; a formula that ``init`` has too keeps its weights."""
-    settings = read_yaml(config, Settings) if config else Settings()
-    if rounds is not None:
-        settings = settings.model_copy(update={"loop": settings.loop.model_copy(update={"rounds": rounds})})
-    if seed is not None:
-        settings = settings.model_copy(update={"seed": seed})
     model = JointModel.untrained(formulas) if init is None else load_model(init)
-    network = model.network
-    if init is not None and formulas:
-        network = mln.Model.load(formulas).with_weights_of(network)
-    types = read_fact_types(fact_types) if fact_types else model.fact_types
-    own_evidence = {**model.own_evidence, **read_own_evidence(evidence)}
-    model = replace(model, network=network, fact_types=types, settings=settings, own_evidence=own_evidence)
-    kind = network.predicates["Fact"].types[-1] if model.evidence_predicates else ""
-    return replace(model, network=network.with_domain(kind, kinds_of(types)))
+    model = replace(
+        model,
+        network=mln.Model.load(formulas).with_weights_of(model.network)
+        if init and formulas
+        else model.network,
+        fact_types=read_fact_types(fact_types) if fact_types else model.fact_types,
+        settings=_settings(model.settings, config, rounds, seed),
+        own_evidence={**model.own_evidence, **read_own_evidence(evidence)},
+    )
+    _ = model.evidence_predicates  # refuses a faulty formula file now, not after the corpus is tagged
+    kind = model.network.predicates["Fact"].types[-1]
+    return replace(model, network=model.network.with_domain(kind, kinds_of(model.fact_types)))
+
+
+def _settings(
+    earlier: Settings, config: PathArgument | None, rounds: int | None, seed: int | None
+) -> Settings:
+    """A model's weights go with its patterns' and learning's settings; the rest belong to one run."""
+    merged = Settings(patterns=earlier.patterns, learning=earlier.learning).model_dump()
+    written = read_yaml(config, Settings).model_dump(exclude_unset=True) if config else {}
+    for name, entry in written.items():
+        merged[name] = merged[name] | entry if isinstance(entry, dict) else entry
+    if rounds is not None:
+        merged["loop"]["rounds"] = rounds
+    if seed is not None:
+        merged["seed"] = seed
+    return Settings.model_validate(merged)

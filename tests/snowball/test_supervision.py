@@ -7,8 +7,9 @@ from bootstrap.corpus.seeds import Link, Seed, SeedBlock, SeedFact, Span
 from bootstrap.joint.candidates import kinds_of
 from bootstrap.joint.settings import Settings, Supervision
 from bootstrap.joint.training import UNKNOWN
+from bootstrap.runs.workers import Workers
 from bootstrap.snowball import seed_examples
-from bootstrap.snowball.batches import tag_batch, tag_corpus
+from bootstrap.snowball.batches import tag_batch
 from bootstrap.snowball.knowledge import Knowledge
 from bootstrap.snowball.passes import TaggedCorpus
 from bootstrap.snowball.seeding import own_lessons
@@ -40,8 +41,8 @@ def observed(model, text, *facts, links=()):
 
 def in_corpus(model, seeds, frames, folder):
     knowledge = Knowledge.of_seeds(seeds, model.fact_types)
-    files = [file for file, _ in tag_corpus(frames, set(knowledge.entities["identity"]), folder)]
-    return TaggedCorpus(files).lessons(model, knowledge, trusted=False).examples
+    corpus = TaggedCorpus.of(frames, knowledge, folder, Workers(1))
+    return corpus.lessons(model, knowledge, trusted=False).examples
 
 
 @pytest.mark.parametrize(

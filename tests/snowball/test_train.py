@@ -5,8 +5,11 @@ import pytest
 import yaml
 
 from bootstrap.commands.train import train
+from bootstrap.corpus import read_blocks
+from bootstrap.corpus.seeds import read_seeds
 from bootstrap.fact_types import FORMULAS
 from bootstrap.joint.storage import load_model
+from bootstrap.snowball import run_snowball
 from mln import InputError
 
 AWARD = "\naward:\n  values: [name, organization]\n  keywords: [win, won, awarded]\n"
@@ -69,9 +72,25 @@ def test_the_loop_learns_a_pattern_that_no_seed_shows(seeds, corpus, tmp_path, c
     printed = capsys.readouterr().err
     assert "Round 2: " in printed and record["stopped_because"] in printed
 
-    first = files_of(run)
-    train(run, [seeds], [corpus], rounds=3)
-    assert files_of(run) == first
+
+def test_an_interrupted_run_continues_unless_its_inputs_changed(untrained, seeds, corpus, tmp_path):
+    known = read_seeds(seeds, untrained.fact_types)
+
+    def interrupt(line):
+        if line.startswith("Round 1"):
+            raise KeyboardInterrupt
+
+    def run(folder, seeds):
+        with pytest.raises(KeyboardInterrupt):
+            run_snowball(untrained, known, tmp_path / folder, read_blocks([corpus]), report=interrupt)
+        lines = []
+        run_snowball(untrained, seeds, tmp_path / folder, read_blocks([corpus]), report=lines.append)
+        return lines
+
+    run_snowball(untrained, known, tmp_path / "unbroken", read_blocks([corpus]))
+    assert "Continuing after round 1" in run("continued", known)
+    assert files_of(tmp_path / "continued") == files_of(tmp_path / "unbroken")
+    assert run("changed", known[1:])[1].startswith("Round 1")
 
 
 def test_a_table_of_facts_is_located_in_the_corpus(people, corpus, tmp_path):
