@@ -1,10 +1,31 @@
 """A Markov logic engine: read a model, ground it against evidence, infer, and learn weights."""
 
+from mln.analysis.check import CheckReport, check
+from mln.analysis.explain import Explanation
+from mln.analysis.scores import Scores, evaluate
 from mln.errors import InputError
 from mln.grounding.evidence import Evidence
 from mln.language.syntax import Declaration
 from mln.learning.report import FitReport
-from mln.model import Fit, Model, Training
-from mln.results import Marginals
+from mln.model import Fit, Model, Training, write_db
+from mln.queries import Reading
+from mln.results import Marginals, MostProbable
 
-__all__ = ["Declaration", "Evidence", "Fit", "FitReport", "InputError", "Marginals", "Model", "Training"]
+__all__ = [
+    "CheckReport",
+    "Declaration",
+    "Evidence",
+    "Explanation",
+    "Fit",
+    "FitReport",
+    "InputError",
+    "Marginals",
+    "Model",
+    "MostProbable",
+    "Reading",
+    "Scores",
+    "Training",
+    "check",
+    "evaluate",
+    "write_db",
+]

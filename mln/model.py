@@ -7,15 +7,20 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 import numpy as np
 
+from mln.analysis.explain import Explanation, Reason, explain
+from mln.analysis.graphs import markov_network
+from mln.analysis.scores import Scores
+from mln.analysis.validation import Fold, cross_validate
 from mln.errors import InputError
+from mln.export import database_text
 from mln.files import PathArgument, read_text, write_text
 from mln.grounding.evidence import Evidence
 from mln.grounding.frames import key_of
-from mln.grounding.ground import Options, ground, read_worlds
+from mln.grounding.ground import Grounder, Options, read_worlds
 from mln.grounding.network import Network
 from mln.grounding.world import Assumptions
 from mln.inference import dispatch
@@ -26,16 +31,36 @@ from mln.language.source import Source, read_source
 from mln.language.syntax import Declaration
 from mln.language.writer import Editor, copy_weights
 from mln.learning.report import FitReport
-from mln.learning.training import Learner
-from mln.notes import inference_notes
-from mln.queries import Names, Query, predicate_names, read_queries
-from mln.results import Marginals
+from mln.learning.training import MAX_ITERATIONS, TOLERANCE, Learner, Penalty
+from mln.notes import inference_notes, splitting_notes
+from mln.queries import (
+    Names,
+    Query,
+    Reading,
+    add_scores,
+    assumptions_for,
+    predicate_names,
+    read_ground_atom,
+    read_queries,
+)
+from mln.results import Marginals, MostProbable
 
 if TYPE_CHECKING:
+    import networkx as nx
     import polars as pl
 
-MAX_ITERATIONS = 500
-TOLERANCE = 1e-7
+    from mln.learning.module import MarkovLogic
+
+
+class Learning(TypedDict, total=False):
+    """What learning maximises."""
+
+    objective: str  # "pseudo-likelihood", the default, or "likelihood"
+    unit_clauses: bool  # whether to add each query predicate's unit formula; true by default
+    latent: Names  # predicates whose unlisted atoms are summed out
+    candidates: bool  # whether the listed atoms of the query predicates are the only ones
+    world_weights: Sequence[float] | None  # what each world's term is multiplied by
+    only_nonzero: bool  # whether to learn just the weights that are non-zero in the file
 
 
 class Model:
@@ -73,6 +98,11 @@ class Model:
     def name(self) -> str:
         """Its path, or the name given to :meth:`parse`."""
         return self._program.name
+
+    @property
+    def files(self) -> list[str]:
+        """Its own file and those that it includes."""
+        return list(dict.fromkeys(file for file, _ in self._program.source.origins))
 
     @property
     def text(self) -> str:
@@ -168,14 +198,24 @@ class Model:
         """The model with the other's weights and instance lines for each formula that both have."""
         return self._edited(copy_weights(self._program, other._program))
 
-    def _ground(
-        self, evidence: Evidence, query: Names, open: Names, closed: Names, candidates: bool, **options: bool
-    ) -> tuple[Network, dict[str, Query]]:
+    def _grounder(
+        self, evidence: Evidence, query: Names, every_variable: bool, reading: Reading
+    ) -> tuple[Grounder, dict[str, Query]]:
         program, queries = read_queries(self._program, query)
-        asked = tuple(dict.fromkeys(name for one in queries.values() for name in one.opens))
-        assumptions = _assumptions(program, asked, open, closed, candidates, False)
-        worlds = read_worlds(program, [evidence], assumptions)
-        return ground(program, worlds, Options(self._split_clauses, **options)), queries
+        worlds = read_worlds(program, [evidence], assumptions_for(program, queries, **reading))
+        return Grounder(program, worlds, Options(self._split_clauses, every_variable=every_variable)), queries
+
+    def _ground(
+        self, evidence: Evidence, query: Names, open: Names = (), closed: Names = (), candidates: bool = False
+    ) -> tuple[Network, dict[str, Query]]:
+        grounder, queries = self._grounder(
+            evidence, query, False, Reading(open=open, closed=closed, candidates=candidates)
+        )
+        return grounder.run(), queries
+
+    def _notes(self, network: Network) -> list[str]:
+        weighted = [] if self._split_clauses else [t for t in self._program.templates if not t.is_weightless]
+        return inference_notes(network) + splitting_notes(self._program, weighted)
 
     def infer(
         self,
@@ -185,79 +225,149 @@ class Model:
         method: str = "auto",
         samples: int = 1000,
         seed: int = 0,
-        open: Names = (),
-        closed: Names = (),
-        candidates: bool = False,
+        time_limit: float = dispatch.Settings().time_limit,
+        scores: Mapping[str, Callable[[pl.DataFrame], Any]] | None = None,
+        **reading: Unpack[Reading],
     ) -> Marginals:
         """Marginal probabilities of predicates, partly ground atoms or formulas.
 
-        ``evidence`` is a .db path, a list of them, or a mapping from predicates to tables. ``open``
-        and ``closed`` say whether a predicate's unlisted atoms are unknown or false. With
-        ``candidates``, the listed atoms of the query predicates are the only open ones.
+        ``evidence`` is a .db path, a list of them, or a mapping from predicates to tables. Each of
+        ``scores`` takes a frame of a predicate's open atoms, and returns what to add to their log odds.
         """
-        network, queries = self._ground(evidence, query, open, closed, candidates)
-        estimate = dispatch.marginals(network, dispatch.Settings(method, samples, seed))
-        return Marginals(network, queries, estimate, inference_notes(network))
+        network, queries = self._ground(evidence, query, **reading)
+        for predicate, scorer in (scores or {}).items():
+            add_scores(network, predicate, scorer)
+        estimate = dispatch.marginals(network, dispatch.Settings(method, samples, seed, time_limit))
+        return Marginals(network, queries, estimate, self._notes(network))
 
-    def training(
+    def map(
+        self,
+        evidence: Evidence,
+        query: Names,
+        *,
+        time_limit: float = dispatch.Settings().time_limit,
+        seed: int = 0,
+        **reading: Unpack[Reading],
+    ) -> MostProbable:
+        """The most probable world, which says whether it is proven ``optimal``, and else its ``gap``.
+
+        Open predicates outside the query are maximised over too. ``time_limit`` is in seconds.
+        """
+        network, queries = self._ground(evidence, query, **reading)
+        settings = dispatch.Settings(seed=seed, time_limit=time_limit)
+        return MostProbable(network, queries, dispatch.most_probable(network, settings), self._notes(network))
+
+    def explanation(
+        self,
+        evidence: Evidence,
+        query: Names,
+        atom: str | Sequence[str | int],
+        *,
+        samples: int = 1000,
+        seed: int = 0,
+        **reading: Unpack[Reading],
+    ) -> Explanation:
+        """An atom's probability, and how much each ground formula that mentions its variable moved it.
+
+        The atom is ``"Smokes(Bob)"`` or ``("Smokes", "Bob")``.
+        """
+        grounder, _ = self._grounder(evidence, query, True, reading)
+        return explain(
+            grounder, *read_ground_atom(self._program, atom), dispatch.Settings("auto", samples, seed)
+        )
+
+    def explain(
+        self, evidence: Evidence, query: Names, atom: str | Sequence[str | int], **options: Any
+    ) -> pl.DataFrame:
+        """The reasons of :meth:`explanation` as a frame, largest first: the ground ``formula``, its ``line``,
+        ``constants`` and ``weight``, and its ``effect`` on the probability and on the ``log_odds``."""
+        import polars as pl
+
+        dtypes = (pl.String, pl.Int64, pl.List(pl.String), pl.Float64, pl.Float64, pl.Float64)
+        reasons = self.explanation(evidence, query, atom, **options).reasons
+        return pl.DataFrame(
+            list(map(tuple, reasons)), list(zip(Reason._fields, dtypes, strict=True)), orient="row"
+        )
+
+    def graph(self, evidence: Evidence, query: Names, **reading: Unpack[Reading]) -> nx.Graph:
+        """The ground network: a node for each variable, and an edge, with its ``formulas``, between neighbours."""
+        return markov_network(self._ground(evidence, query, **reading)[0])
+
+    def _learner(
         self,
         worlds: Sequence[Evidence],
         query: Names,
-        *,
         objective: str = "pseudo-likelihood",
         unit_clauses: bool = True,
         latent: Names = (),
         candidates: bool = False,
         world_weights: Sequence[float] | None = None,
         only_nonzero: bool = False,
-    ) -> Training:
-        """Ground the training worlds once, for any number of fits.
-
-        ``latent`` predicates have their unlisted atoms summed out. ``world_weights`` scale each
-        world's term. ``only_nonzero`` learns just the weights that are non-zero in the file.
-        """
+    ) -> Learner:
         program = self._program
         worlds = [worlds] if isinstance(worlds, str | os.PathLike | Mapping) else list(worlds)
         if not (asked := predicate_names(program, query, "query")):
             raise InputError("there is nothing to learn; name the predicates to predict", "query")
-        assumptions = _assumptions(program, asked, latent, (), candidates, True)
-        options = Options(self._split_clauses, only_listed=only_nonzero)
-        unit_clauses = unit_clauses and not only_nonzero
-        return Training(
-            self, Learner(program, worlds, assumptions, options, objective, unit_clauses, world_weights)
+        rules = Assumptions(
+            asked, frozenset(predicate_names(program, latent, "latent")), candidates=candidates, training=True
         )
+        options = Options(self._split_clauses, only_listed=only_nonzero)
+        return Learner(
+            program, worlds, rules, options, objective, unit_clauses and not only_nonzero, world_weights
+        )
+
+    def training(self, worlds: Sequence[Evidence], query: Names, **learning: Unpack[Learning]) -> Training:
+        """Ground the training worlds once, for any number of fits."""
+        return Training(self, self._learner(worlds, query, **learning))
 
     def fit(
         self,
         worlds: Sequence[Evidence],
         query: Names,
         *,
-        objective: str = "pseudo-likelihood",
         l1: float = 0.5,
         l2: float = 0.0,
-        unit_clauses: bool = True,
-        latent: Names = (),
-        candidates: bool = False,
-        world_weights: Sequence[float] | None = None,
-        only_nonzero: bool = False,
         anchored: bool = False,
         max_iterations: int = MAX_ITERATIONS,
         tolerance: float = TOLERANCE,
         progress: Callable[[str], None] | None = None,
+        **learning: Unpack[Learning],
     ) -> Fit:
         """Learn weights: :meth:`training`, then :meth:`Training.fit`."""
-        training = self.training(
-            worlds,
-            query,
-            objective=objective,
-            unit_clauses=unit_clauses,
-            latent=latent,
-            candidates=candidates,
-            world_weights=world_weights,
-            only_nonzero=only_nonzero,
-        )
+        training = self.training(worlds, query, **learning)
         return training.fit(
             l1, l2, anchored=anchored, max_iterations=max_iterations, tolerance=tolerance, progress=progress
+        )
+
+    def cross_validate(
+        self,
+        worlds: Sequence[Evidence],
+        query: Names,
+        *,
+        l1: Sequence[float] = (0.5,),
+        l2: Sequence[float] = (0.0,),
+        method: str = "auto",
+        samples: int = 1000,
+        seed: int = 0,
+        progress: Callable[[str], None] | None = None,
+        **learning: Unpack[Learning],
+    ) -> pl.DataFrame:
+        """Hold out each world in turn: a row of scores for each pair of penalties and each ``world``."""
+        import polars as pl
+
+        if "world_weights" in learning:
+            raise InputError("cross-validation weighs all worlds alike; drop world_weights")
+        folds = cross_validate(
+            lambda others: self._learner(others, query, **learning),
+            worlds,
+            [Penalty(float(one), float(other)) for one in l1 for other in l2],
+            dispatch.Settings(method, samples, seed),
+            progress or _ignore,
+        )
+        return pl.DataFrame(
+            [(*fold[:-1], *fold.scores) for fold in folds],
+            [*Fold._fields[:-1], *Scores._fields],
+            orient="row",
         )
 
 
@@ -265,14 +375,12 @@ def _from_source(source: Source, name: str, split_clauses: bool) -> Model:
     return Model(read_program(source, name), split_clauses)
 
 
-def _assumptions(
-    program: Program, query: tuple[str, ...], open: Names, closed: Names, candidates: bool, training: bool
-) -> Assumptions:
-    opened = frozenset(predicate_names(program, open, "latent" if training else "open"))
-    shut = frozenset(predicate_names(program, closed, "closed"))
-    if opened & shut:
-        raise InputError(f"{min(opened & shut)} is given as both open and closed; choose one")
-    return Assumptions(query, opened, shut, candidates, training)
+def write_db(model: Model, evidence: Evidence, path: PathArgument, query: Names = ()) -> None:
+    """Write evidence as a .db file that gives the same answers.
+
+    An empty table gets one false atom, which closes it, unless its predicate is in ``query``.
+    """
+    write_text(path, database_text(model._program, evidence, predicate_names(model._program, query, "query")))
 
 
 @dataclass(frozen=True)
@@ -287,6 +395,9 @@ class Training:
     def __init__(self, model: Model, learner: Learner) -> None:
         self._model, self._learner = model, learner
         self._last: np.ndarray | None = None
+
+    def _model_with(self, weights: np.ndarray) -> Model:
+        return self._model._edited(self._learner.source(weights))
 
     def fit(
         self,
@@ -304,11 +415,15 @@ class Training:
         ``anchored`` centres both penalties on the file's weights, and ``warm_start`` starts from the
         previous fit's. It stops when five iterations gain less than ``tolerance`` of the objective.
         """
-        start = self._last if warm_start else None
-        self._last, report = self._learner.fit(
-            l1, l2, anchored, max_iterations, tolerance, start, progress or _ignore
-        )
-        return Fit(self._model._edited(self._learner.source(self._last)), report)
+        start, penalty = self._last if warm_start else None, Penalty(l1, l2, anchored)
+        self._last, report = self._learner.fit(penalty, max_iterations, tolerance, start, progress or _ignore)
+        return Fit(self._model_with(self._last), report)
+
+    def module(self) -> MarkovLogic:
+        """The objective as a ``torch.nn.Module``, to train together with networks that score atoms."""
+        from mln.learning.module import MarkovLogic
+
+        return MarkovLogic(self._learner, self._model_with)
 
 
 def _ignore(detail: str) -> None:

@@ -5,7 +5,11 @@ from __future__ import annotations
 import difflib
 
 from mln.grounding.network import Network
+from mln.language.clauses import splitting_matters
 from mln.language.constants import spell
+from mln.language.program import Program, Template
+
+MAX_NAMED = 20
 
 
 def inference_notes(network: Network) -> list[str]:
@@ -35,3 +39,15 @@ def inference_notes(network: Network) -> list[str]:
                 f"warning: the evidence has a {type_name} that the model never mentions: {', '.join(new)}; {advice}"
             )
     return notes
+
+
+def splitting_notes(program: Program, templates: list[Template]) -> list[str]:
+    """Name the formulas that Alchemy would read differently."""
+    for template in templates:
+        if (template, "splits") not in program.cache:
+            program.cache[template, "splits"] = splitting_matters(template)
+    named = [f"`{t.text}` ({t.place})" for t in templates if program.cache[t, "splits"]]
+    if not named:
+        return []
+    listed = ", ".join(named[:MAX_NAMED]) + f" and {len(named) - MAX_NAMED} more" * (len(named) > MAX_NAMED)
+    return [f"Alchemy would share the weight among the clauses of {listed}; --split-clauses reads them so"]

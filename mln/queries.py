@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
 from mln.errors import InputError
 from mln.grounding.evidence import Vocabularies, spell_atoms
+from mln.grounding.frames import argument_columns, key_of
 from mln.grounding.network import Network
-from mln.language.constants import QUOTED
+from mln.grounding.world import Assumptions
+from mln.language.constants import QUOTED, Key, spell, spell_atom
 from mln.language.formulas import TypedFormula, read_formula
 from mln.language.program import Program
 from mln.language.reader import read_program
@@ -21,6 +23,14 @@ from mln.language.writer import Editor
 
 Names = str | Iterable[str]
 _PIECE = re.compile(rf"{QUOTED}|(?i:\b(?:exists?|forall)\s+[\w'-]+(?:\s*,\s*[\w'-]+)*)|.", re.DOTALL)
+
+
+class Reading(TypedDict, total=False):
+    """How inference reads what the evidence leaves unsaid."""
+
+    open: Names  # predicates whose unlisted atoms are unknown
+    closed: Names  # predicates whose unlisted atoms are false
+    candidates: bool  # whether the listed atoms of the query predicates are the only open ones
 
 
 def split_list(names: Names) -> list[str]:
@@ -56,15 +66,21 @@ class Query(NamedTuple):
     def atoms(self, network: Network) -> tuple[np.ndarray, np.ndarray]:
         """The arguments and states of the open atoms that it asks for."""
         codes, states = network.open_atoms(self.predicate)
-        if self.pattern is None:
-            return codes, states
-        matches, types = np.ones(len(states), bool), network.program.declarations[self.predicate].types
-        for term, type_name, column in zip(self.pattern.arguments, types, codes, strict=True):
-            if isinstance(term, Constant):
-                matches &= column == network.vocabularies[type_name].code(term.key)
-            else:
-                matches &= column == codes[self.pattern.arguments.index(term)]
-        return codes[:, matches], states[matches]
+        asked = slice(None) if self.pattern is None else self.matches(network, codes)
+        return codes[:, asked], states[asked]
+
+    def matches(self, network: Network, codes: np.ndarray) -> np.ndarray:
+        """Which of some atoms of its predicate it asks for."""
+        matches, terms = np.ones(codes.shape[1], bool), self.pattern.arguments if self.pattern else ()
+        for term, type_name, column in zip(
+            terms, network.program.declarations[self.predicate].types, codes, strict=False
+        ):
+            matches &= column == (
+                network.vocabularies[type_name].find(term.key)
+                if isinstance(term, Constant)
+                else codes[terms.index(term)]
+            )
+        return np.flatnonzero(matches)
 
     def spell(self, declared: Declaration, codes: np.ndarray, vocabularies: Vocabularies) -> list[str]:
         if self.formula is None:
@@ -84,9 +100,7 @@ def read_queries(program: Program, query: Names) -> tuple[Program, dict[str, Que
         if re.fullmatch(r"[\w'-]+", text):
             queries[text] = Query(text, predicate_names(program, [text], "query"))
             continue
-        code = Scanner().code(text.replace("\n", " "))
-        statement = Statement(code, Source.of(code or " ", "query"), 0)
-        typed = read_formula(statement, program.declarations, is_query=True)
+        typed = _read(program, text, "query")
         if typed.scale or typed.stars or typed.parameters:
             raise InputError(f"{text} has a *, a + or a numeric function; remove it", "query")
         atom, editor = typed.formula, editor or Editor(program)
@@ -98,7 +112,7 @@ def read_queries(program: Program, query: Names) -> tuple[Program, dict[str, Que
         types = ", ".join(typed.types[variable] for variable in variables)
         editor.insert(
             len(program.source.lines) - 1,
-            [f"{name}({types})", f"{name}({', '.join(variables)}) <=> ({code})."],
+            [f"{name}({types})", f"{name}({', '.join(variables)}) <=> ({typed.text})."],
         )
         queries[text] = Query(name, (name,), formula=typed)
     if not queries:
@@ -106,3 +120,51 @@ def read_queries(program: Program, query: Names) -> tuple[Program, dict[str, Que
     if editor is not None and editor.after:
         program = read_program(editor.source(), program.name)
     return program, queries
+
+
+def assumptions_for(
+    program: Program,
+    queries: dict[str, Query],
+    open: Names = (),
+    closed: Names = (),
+    candidates: bool = False,
+) -> Assumptions:
+    asked = tuple(dict.fromkeys(name for query in queries.values() for name in query.opens))
+    opened, shut = (
+        frozenset(predicate_names(program, *pair)) for pair in ((open, "open"), (closed, "closed"))
+    )
+    if opened & shut:
+        raise InputError(f"{min(opened & shut)} is given as both open and closed; choose one")
+    return Assumptions(asked, opened, shut, candidates)
+
+
+def read_ground_atom(program: Program, atom: str | Sequence[Key]) -> tuple[str, list[Key]]:
+    """The predicate and constants of ``"Smokes(Bob)"`` or ``("Smokes", "Bob")``."""
+    if not isinstance(atom, str):
+        atom = spell_atom(str(atom[0]), [spell(key_of(value)) for value in atom[1:]])
+    formula = _read(program, atom, "atom").formula
+    if not isinstance(formula, Atom) or not all(isinstance(term, Constant) for term in formula.arguments):
+        raise InputError(f"{atom} is not a ground atom; give a predicate with constants, as in Smokes(Anna)")
+    return formula.predicate, [term.key for term in formula.arguments if isinstance(term, Constant)]
+
+
+def add_scores(network: Network, predicate: str, scorer: Callable[[Any], Any]) -> None:
+    """Add to the log odds of a predicate's open atoms what ``scorer`` makes of a frame of them."""
+    import polars as pl
+
+    world = network.worlds[0]
+    if predicate not in world.atoms:
+        raise InputError(f"{predicate} has no open atoms to score; add it to the query")
+    codes, states = network.open_atoms(predicate)
+    atoms = pl.DataFrame(argument_columns(world.column_names(predicate), codes, world.vocabularies))
+    scores = np.asarray(scorer(atoms), float).ravel()
+    if len(scores) != len(states) or not np.isfinite(scores).all():
+        raise InputError(
+            f"the scores of {predicate} do not fit; return {len(states)} finite numbers, one a row"
+        )
+    network.prior[states] += scores
+
+
+def _read(program: Program, text: str, place: str) -> TypedFormula:
+    code = Scanner().code(text.replace("\n", " "))
+    return read_formula(Statement(code, Source([code], [(place, 1)]), 0), program.declarations, is_query=True)

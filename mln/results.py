@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from mln.grounding.frames import decode_column
+from mln.grounding.frames import argument_columns
 from mln.grounding.network import Network
-from mln.inference.dispatch import METHODS, Estimate
+from mln.inference.dispatch import METHODS, Estimate, Solution
 from mln.language.constants import sort_key
 from mln.queries import Query
 
@@ -25,17 +24,6 @@ class Answer(NamedTuple):
     standard_error: float
 
 
-def argument_columns(network: Network, predicate: str, codes: np.ndarray, world: int = 0) -> list[pl.Series]:
-    """Named as in the caller's table, or else by type."""
-    listing = network.worlds[world].listing(predicate)
-    types, seen, columns = listing.declaration.types, Counter(["probability", "standard_error", "method"]), []
-    for name, type_name, column in zip(listing.names or types, types, codes, strict=True):
-        seen[name] += 1
-        unique = name if seen[name] == 1 else f"{name}_{seen[name]}"
-        columns.append(decode_column(unique, column, network.vocabularies[type_name]))
-    return columns
-
-
 def spelt_in_order(network: Network, query: Query, codes: np.ndarray) -> tuple[list[str], np.ndarray]:
     """The atoms as text, sorted by their constants, and the order that sorts them."""
     declared, ranks = network.program.declarations[query.predicate], []
@@ -47,20 +35,38 @@ def spelt_in_order(network: Network, query: Query, codes: np.ndarray) -> tuple[l
     return query.spell(declared, codes[:, order], network.vocabularies), order
 
 
-class Marginals(Mapping[str, "pl.DataFrame"]):
-    """For each query, a frame of the atoms that evidence leaves open: their arguments, then ``probability``."""
-
-    def __init__(
-        self, network: Network, queries: dict[str, Query], estimate: Estimate, notes: list[str]
-    ) -> None:
-        self._network, self._queries, self._estimate = network, queries, estimate
-        self.notes = [*notes, *estimate.notes]
+class _Answers(Mapping[str, "pl.DataFrame"]):
+    def __init__(self, network: Network, queries: dict[str, Query], notes: list[str]) -> None:
+        self._network, self._queries = network, queries
+        self.notes = notes  # what the user should know of this answer
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._queries)
 
     def __len__(self) -> int:
         return len(self._queries)
+
+    def __repr__(self) -> str:
+        return "\n".join(f"{query}\n{frame}" for query, frame in self.items())
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether the evidence gives the truth of some atom of the queries."""
+        world = self._network.worlds[0]
+        return any(
+            len(query.matches(self._network, world.listing(query.predicate).atoms.columns))
+            for query in self._queries.values()
+        )
+
+
+class Marginals(_Answers):
+    """For each query, a frame of the atoms that evidence leaves open: their arguments, then ``probability``."""
+
+    def __init__(
+        self, network: Network, queries: dict[str, Query], estimate: Estimate, notes: list[str]
+    ) -> None:
+        super().__init__(network, queries, [*notes, *estimate.notes])
+        self._estimate = estimate
 
     def __getitem__(self, query: str) -> pl.DataFrame:
         return self.frame(query)
@@ -71,7 +77,9 @@ class Marginals(Mapping[str, "pl.DataFrame"]):
 
         asked = self._queries[query]
         codes, states = asked.atoms(self._network)
-        columns = argument_columns(self._network, asked.predicate, codes)
+        columns = argument_columns(
+            self._network.worlds[0].column_names(asked.predicate), codes, self._network.vocabularies
+        )
         columns.append(pl.Series("probability", self._estimate.probability[states]))
         if details:
             columns.append(pl.Series("method", METHODS, pl.Enum(METHODS)).gather(self._methods(states)))
@@ -101,5 +109,32 @@ class Marginals(Mapping[str, "pl.DataFrame"]):
         """``{"Smokes(Bob)": 0.31, ...}``"""
         return {answer.atom: answer.probability for answer in self.answers()}
 
-    def __repr__(self) -> str:
-        return "\n".join(f"{query}\n{frame}" for query, frame in self.items())
+
+class MostProbable(_Answers):
+    """The most probable world: for each query, a frame of the open atoms that are true in it."""
+
+    def __init__(
+        self, network: Network, queries: dict[str, Query], solution: Solution, notes: list[str]
+    ) -> None:
+        super().__init__(network, queries, [*notes, *solution.notes])
+        self._is_true = np.zeros(network.graph.state_count, bool)
+        self._is_true[solution.state] = True
+        self.cost, self.gap, self.optimal = solution.cost, solution.gap, solution.optimal
+
+    def __getitem__(self, query: str) -> pl.DataFrame:
+        import polars as pl
+
+        asked, network = self._queries[query], self._network
+        codes, states = asked.atoms(network)
+        names, is_true = network.worlds[0].column_names(asked.predicate), self._is_true[states]
+        columns = argument_columns(names, codes[:, is_true], network.vocabularies)
+        return pl.DataFrame(columns, height=None if columns else int(is_true.sum()))
+
+    def truths(self) -> dict[str, bool]:
+        """``{"Smokes(Bob)": False, ...}``, for every open atom."""
+        truths: dict[str, bool] = {}
+        for query in self._queries.values():
+            codes, states = query.atoms(self._network)
+            atoms, order = spelt_in_order(self._network, query, codes)
+            truths.update(zip(atoms, self._is_true[states[order]].tolist(), strict=True))
+        return truths

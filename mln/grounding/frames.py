@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
@@ -162,7 +163,20 @@ def key_of(value: Any) -> Key:
     return str(value) if isinstance(value, str) else int(value)
 
 
-def decode_column(name: str, codes: np.ndarray, vocabulary: Vocabulary) -> pl.Series:
+def argument_columns(
+    names: list[tuple[str, str]], codes: np.ndarray, vocabularies: Mapping[str, Vocabulary]
+) -> list[pl.Series]:
+    """Atoms' arguments, given each one's name and type. A name that is taken gets a number."""
+    seen, columns = Counter(["probability", "standard_error", "method", "world"]), []
+    for (name, type_name), column in zip(names, codes, strict=True):
+        seen[name] += 1
+        columns.append(
+            _decode(name if seen[name] == 1 else f"{name}_{seen[name]}", column, vocabularies[type_name])
+        )
+    return columns
+
+
+def _decode(name: str, codes: np.ndarray, vocabulary: Vocabulary) -> pl.Series:
     """The constants as a column, in the caller's dtype wherever that can hold them."""
     import polars as pl
 

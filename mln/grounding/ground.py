@@ -56,10 +56,7 @@ def read_worlds(program: Program, evidence: Sequence[Evidence], assumptions: Ass
 
 
 def ground(program: Program, worlds: list[World], options: Options) -> Network:
-    grounder = Grounder(program, worlds, options)
-    for template in grounder.templates:
-        grounder.add(template)
-    return grounder.finish()
+    return Grounder(program, worlds, options).run()
 
 
 class Grounder:
@@ -113,6 +110,11 @@ class Grounder:
                 cache.clear()
             found = cache[key] = build()
         return found
+
+    def run(self) -> Network:
+        for template in self.templates:
+            self.add(template)
+        return self.finish()
 
     def add(self, template: Template) -> None:
         options, vocabularies = self.options, self.vocabularies
@@ -173,7 +175,7 @@ class Grounder:
         block = TableBlock(
             len(self.blocks) - 1, start, math.prod(batch.shape), rows, selections, batch.features
         )
-        self._spend((block.end - start) // 4, "table entries, in fours,", batch.template)
+        self._spend((block.end - start) // 4, "rows of tables", batch.template)
         self.tables.append(block)
         if batch.has_repeats and batch.slots is not None and not self.options.every_variable:
             index = Index(table([*batch.slots, number], count))
@@ -195,15 +197,14 @@ class Grounder:
                 if source is not None:
                     target[variables.start[one.first_variable] :][: len(source)] = source
         weights, values = WeightMap(self.blocks, self.tables), [block.values for block in self.blocks]
-        if self.options.learnable:  # Random weights leave two entries equal only if all weights would.
-            random = np.random.default_rng(0).random
-            values = [
-                v if b.template.hard else 1 + random(v.shape)
-                for b, v in zip(self.blocks, values, strict=True)
-            ]
+        if self.options.learnable:
+            random = np.random.default_rng(
+                0
+            ).random  # Such weights leave two entries equal only if all would.
+            pairs = zip(self.blocks, values, strict=True)
+            values = [v if block.template.hard else 1 + random(v.shape) for block, v in pairs]
         tables = weights.fill(values)
         graph = self._write(variables, tables)
-        kept = self.batches if self.options.every_variable else []
         first = self.auxiliaries.first
         return Network(
             self.program,
@@ -216,7 +217,6 @@ class Grounder:
             allowed,
             first,
             self.counts,
-            kept,
         )
 
     def _write(self, variables: Variables, tables: np.ndarray) -> FactorGraph:

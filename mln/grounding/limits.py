@@ -19,7 +19,16 @@ DEFAULT_MEMORY = 8 << 30  # Assumed where the system does not say.
 class TooLarge(InputError):
     """A ground network past :func:`row_limit`."""
 
-    size: float = 0
+    def __init__(self, size: float, limit: float, subject: str, unit: str, place: Place) -> None:
+        count = f"{size:,.0f}" if size < 1e18 else "over 10^18"
+        problem = f"{subject} needs {count} {unit}, and there is memory for {limit:,.0f}"
+        super().__init__(
+            f"{problem}; narrow it with an evidence atom or a `where`, or split the data", *place
+        )
+        self.size, self.args = size, (size, limit, subject, unit, place)
+
+    def with_limit(self, limit: float) -> TooLarge:
+        return TooLarge(self.size, limit, *self.args[2:])
 
 
 @cache
@@ -40,9 +49,4 @@ def row_limit() -> int:
 
 def require_room(size: float, limit: float, subject: str, unit: str, place: Place) -> None:
     if size > limit:
-        advice = "narrow it with an evidence atom or a `where`, or split the data"
-        count = f"{size:,.0f}" if size < 1e18 else "over 10^18"
-        message = f"{subject} needs {count} {unit}, and there is memory for {limit:,.0f}; {advice}"
-        error = TooLarge(message, *place)
-        error.size = size
-        raise error
+        raise TooLarge(size, limit, subject, unit, place)

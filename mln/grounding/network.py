@@ -11,7 +11,6 @@ from mln.errors import InputError
 from mln.grounding.circuits import DEFINITION
 from mln.grounding.evidence import Vocabularies, spell_atoms
 from mln.grounding.graph import FactorGraph, Potentials, add_terms, owners
-from mln.grounding.templates import Batch
 from mln.grounding.weights import TableBlock, WeightBlock, count_features, fill_tables
 from mln.grounding.world import World
 from mln.language.program import Program, Template
@@ -61,7 +60,6 @@ class Network:
     allowed: np.ndarray  # state -> whether the training data leaves it possible
     first_auxiliary: int
     counts: dict[Template, int]  # how many groundings of each formula the joins found
-    batches: list[tuple[Batch, np.ndarray]]  # with their tables' offsets; kept only to name ground formulas
 
     def potentials(self, tables: np.ndarray | None = None) -> Potentials:
         tables, unary = self.tables if tables is None else tables, self.prior.copy()

@@ -30,6 +30,11 @@ class Vocabulary:
             return int(self.find_integers(np.array([key]))[0])
         return self.domain.codes.get(key, self._texts.get(key, -1))
 
+    def find(self, key: Key) -> int:
+        """As :meth:`code`, for a constant from Python, where ``A`` may be a file's ``"A"``."""
+        code = self.code(key)
+        return self.code(NEEDLESS_QUOTES + key) if code < 0 and isinstance(key, str) else code
+
     def encode(self, keys: list[Key], from_python: bool = False) -> np.ndarray:
         """The codes of distinct constants, new ones added. From Python, ``A`` may be a file's ``"A"``."""
         codes = np.fromiter(map(self.domain.codes.get, keys, repeat(-1)), np.int32, len(keys))
@@ -41,7 +46,7 @@ class Vocabulary:
         for key in cast(list[str], [keys[position] for position in missing]):
             code = texts.get(key, -1)
             if code < 0 and from_python and not key[:1].islower():
-                code = self.code(NEEDLESS_QUOTES + key)
+                code = self.find(key)
             if code < 0:
                 code = texts[key] = count
                 count += 1

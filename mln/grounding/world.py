@@ -24,6 +24,7 @@ class Assumptions:
     closed: frozenset[str] = frozenset()  # unlisted atoms are false
     candidates: bool = False  # only the listed atoms of the query predicates exist
     training: bool = False
+    hides_query: bool = False  # the query's atoms bring their constants but not their truth
 
 
 class World:
@@ -45,6 +46,11 @@ class World:
             return self.listings[name]
         declared = self.program.declarations[name]
         return Listing(declared, Relation(np.empty((len(declared.types), 0), np.int32)))
+
+    def column_names(self, name: str) -> list[tuple[str, str]]:
+        """A name for each argument, with its type: as in the caller's table, or else the type's."""
+        listing = self.listing(name)
+        return list(zip(listing.names or listing.declaration.types, listing.declaration.types, strict=True))
 
     def members(self, type_name: str) -> np.ndarray:
         """The codes of a type's constants: the model's and this world's. All worlds share their kinds."""
@@ -117,6 +123,8 @@ class World:
             raise listing.place(int(soft.argmax())).error(
                 f"training data cannot hold soft evidence; {advice}"
             )
+        if is_query and rules.hides_query:
+            listing = listing._replace(values=np.full(len(listing.atoms), UNKNOWN))
         if is_query and rules.candidates:
             universe, unlisted = self._within_guard(listing), UNKNOWN
             if not rules.training:

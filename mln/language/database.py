@@ -8,12 +8,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from mln.errors import InputError
 from mln.files import PathArgument, read_text
-from mln.language.constants import NAME_TAIL, NUMBER, QUOTED, Key, is_constant_name, read_constant
+from mln.language.constants import NAME_TAIL, NUMBER, QUOTED, Key, is_constant_name, read_constant, spell
 from mln.language.source import Scanner, Source, read_source, undeclared
 from mln.language.syntax import Declaration, Place
 
 TRUE, FALSE, UNKNOWN = 1.0, 0.0, math.nan
+MAX_ERRORS = 100  # To collect; a wrong file would give one a line.
 
 _CONSTANT = rf"{QUOTED}|-?\w{NAME_TAIL}"
 _LINE = re.compile(
@@ -59,37 +61,57 @@ def read_database(
 
 
 def read_entries(
-    source: Source, declarations: Mapping[str, Declaration], entries: defaultdict[str, Entries]
+    source: Source,
+    declarations: Mapping[str, Declaration],
+    entries: defaultdict[str, Entries],
+    errors: list[InputError] | None = None,
 ) -> None:
+    """The first error is raised, unless a list is given to collect them."""
     scanner = Scanner()
     for index, line in enumerate(source.lines):
-        found = None if scanner.in_comment else _LINE.fullmatch(line)
-        if found is None:
-            code = scanner.code(line).removesuffix(".")
-            if not code:
-                continue
-            if (found := _LINE.fullmatch(code)) is None:
-                raise _malformed(source, index, code)
-        sign, result, likelihood, name, arguments = found.groups()
-        row = _ARGUMENT.findall(arguments) if arguments else []
-        declared = declarations.get(name)
-        if declared is None:
-            raise undeclared(name, declarations, source.place(index, found.start(4) + 1))
-        if result is None and likelihood is None and declared.kind == "predicate":
-            value = TRUE if sign is None else FALSE if sign == "!" else UNKNOWN
-        else:
-            value = _value(declared, result, likelihood, source.place(index))
-            if declared.kind == "function":
-                row.append(result)
-        if len(row) != len(declared.types):
-            types = declared.types[: -1 if declared.kind == "function" else None]
-            message = f"{name} takes {len(types)} argument(s); it is declared {name}({', '.join(types)})"
-            raise source.place(index, found.start(4) + 1).error(message)
+        try:
+            found = None if scanner.in_comment else _LINE.fullmatch(line)
+            if found is None:
+                code = scanner.code(line).removesuffix(".")
+                if not code:
+                    continue
+                if (found := _LINE.fullmatch(code)) is None:
+                    raise _malformed(source, index, code)
+            sign, result, likelihood, name, arguments = found.groups()
+            row = _ARGUMENT.findall(arguments) if arguments else []
+            declared = declarations.get(name)
+            if declared is None:
+                raise undeclared(name, declarations, source.place(index, found.start(4) + 1))
+            if result is None and likelihood is None and declared.kind == "predicate":
+                value = TRUE if sign is None else FALSE if sign == "!" else UNKNOWN
+            else:
+                value = _value(declared, result, likelihood, source.place(index))
+                row += [result] * (declared.kind == "function")
+            if len(row) != len(declared.types):
+                raise source.place(index, found.start(4) + 1).error(declared.arity_message)
+        except InputError as error:
+            if errors is None:
+                raise
+            errors.append(error)
+            if len(errors) >= MAX_ERRORS:
+                return
+            continue
         listed = entries[name]
         listed.rows.append(row)
         listed.values.append(value)
         listed.origins.append(source.origins[index])
     scanner.finish(source)
+
+
+def read_atom(text: str, place: Place) -> tuple[str, str]:
+    """A ground atom's predicate, and its arguments in one spelling, without a model to check them against."""
+    found = _LINE.fullmatch(text)
+    try:
+        if found and not any(found.groups()[:3]):
+            return found[4], ",".join(spell(read_constant(one)) for one in _ARGUMENT.findall(found[5] or ""))
+    except ValueError:
+        pass
+    raise place.error(f"{text[:80]} is not a ground atom; write one a line, as in P(A)")
 
 
 def _value(declared: Declaration, result: str | None, likelihood: str | None, place: Place) -> float:
@@ -109,7 +131,7 @@ def _value(declared: Declaration, result: str | None, likelihood: str | None, pl
     return TRUE
 
 
-def _malformed(source: Source, index: int, code: str) -> Exception:
+def _malformed(source: Source, index: int, code: str) -> InputError:
     prefix = _LINE.match(code)
     bare = re.sub(QUOTED, "", code)
     if re.match(r"\s*-?\d+,\d", code):

@@ -172,11 +172,9 @@ class _Reader:
                 "numeric": f"a numeric function; write (formula) * {name}(x) as the whole formula",
             }
             raise self.error(name, f"{name} is {use[declared.kind]}")
-        types = declared.types[:-1] if kind == "function" else declared.types
-        if len(arguments) != len(types):
-            counts = f"{name} takes {len(types)} argument(s), not {len(arguments)}"
-            raise self.error(name, f"{counts}; it is declared {name}({', '.join(types)})")
-        return str(name), tuple(map(self.term, arguments, types))
+        if len(arguments) != len(declared.argument_types):
+            raise self.error(name, declared.arity_message)
+        return str(name), tuple(map(self.term, arguments, declared.argument_types))
 
     def term(self, tree: Any, type_name: str | None) -> Term:
         first, last = tree.children[0], tree.children[-1]

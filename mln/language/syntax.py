@@ -38,6 +38,15 @@ class Declaration:
     place: Place = field(default=Place(""), compare=False, repr=False)
 
     @property
+    def argument_types(self) -> tuple[str, ...]:
+        return self.types[:-1] if self.kind == "function" else self.types
+
+    @property
+    def arity_message(self) -> str:
+        declared = f"{self.name}({', '.join(self.argument_types)})"
+        return f"{self.name} takes {len(self.argument_types)} argument(s); write it as declared, {declared}"
+
+    @property
     def key_positions(self) -> tuple[int, ...]:
         """The arguments without ``!``, which name one variable of the ground network."""
         return tuple(position for position in range(len(self.types)) if position not in self.exclusive)

@@ -6,6 +6,7 @@ import numpy as np
 
 from mln.compiled import kernel
 from mln.grounding.graph import FactorGraph, Factors, Variables, count_terms, indices, owners
+from mln.grounding.network import Network
 from mln.grounding.weights import WeightBlock, count_features
 from mln.learning.objective import Objective
 
@@ -48,12 +49,22 @@ class Parameters:
             mass = _add_squares(part.copy.graph, importance, squares)
             reach += np.bincount(part.copy.states, mass, len(reach))
         _add_term_squares(network.graph, reach, squares)
-        curvature = np.zeros(len(self.initial))
-        views = self.split(curvature)
-        for block in network.weights.tables:
-            squared = block._replace(features=block.features._replace(count=block.features.count**2))
-            count_features(squared, squares, views[block.weights])
-        return curvature
+        return np.concatenate([np.empty(0), *(block.ravel() for block in _by_weight(network, squares))])
+
+
+def influence(network: Network) -> list[np.ndarray]:
+    """For each weight block, numbers that are 0 exactly where a weight bears on no variable."""
+    graph, squares = network.graph, np.zeros(len(network.tables))
+    _add_squares(graph, np.ones(graph.variable_count), squares)
+    return _by_weight(network, squares)
+
+
+def _by_weight(network: Network, squares: np.ndarray) -> list[np.ndarray]:
+    sums = [np.zeros(block.values.shape) for block in network.weights.blocks]
+    for block in network.weights.tables:
+        squared = block._replace(features=block.features._replace(count=block.features.count**2))
+        count_features(squared, squares, sums[block.weights])
+    return sums
 
 
 def _add_term_squares(graph: FactorGraph, mass: np.ndarray, squares: np.ndarray) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,6 +27,14 @@ from mln.learning.report import FitReport, formula_reports
 # Without a penalty, weights past this are tested for running away; e^-4 is still a fiftieth.
 SUSPECT_WEIGHT = 4.0
 MAX_SUSPECTS = 20
+MAX_ITERATIONS = 500
+TOLERANCE = 1e-7
+
+
+class Penalty(NamedTuple):
+    l1: float
+    l2: float
+    anchored: bool = False  # centred on the file's weights, not on zero
 
 
 class Learner:
@@ -53,6 +61,7 @@ class Learner:
             program = read_program(editor.source(), program.name)
         options = replace(options, learnable=True, single_flips=objective == "pseudo-likelihood")
         self.network = ground(program, read_worlds(program, worlds, assumptions), options)
+        self.split_clauses = options.split_clauses
         self._require_observations()
         self.name, self.objective = objective, Objective(self.network, objective, world_weights)
         self.parameters = Parameters(self.objective, options.only_listed)
@@ -76,14 +85,14 @@ class Learner:
 
     def fit(
         self,
-        l1: float,
-        l2: float,
-        anchored: bool,
-        max_iterations: int,
-        tolerance: float,
-        start: np.ndarray | None,
-        progress: Callable[[str], None],
+        penalty: Penalty,
+        max_iterations: int = MAX_ITERATIONS,
+        tolerance: float = TOLERANCE,
+        start: np.ndarray | None = None,
+        progress: Callable[[str], None] = lambda detail: None,
     ) -> tuple[np.ndarray, FitReport]:
+        """All weights at the optimum, starting from ``start`` or else from the file's."""
+        l1, l2, anchored = penalty
         import torch
 
         from mln.learning.autograd import LogProbability

@@ -1,0 +1,3 @@
+from mln.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Tools for people who edit formula files: checking, explaining and scoring."""

@@ -1,0 +1,1 @@
+"""What the `mln` command needs beyond the Python API: its options, aliases and output formats."""
