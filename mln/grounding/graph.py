@@ -37,6 +37,9 @@ class Terms(NamedTuple):
     stride: np.ndarray  # term -> distance between the entries of consecutive values
     scale: np.ndarray  # term -> how many groundings it stands for, times their numeric function
 
+    def where(self, mask: np.ndarray) -> Terms:
+        return self if mask.all() else Terms(*(column[mask] for column in self))
+
 
 class Factors(NamedTuple):
     """Factors of two or more distinct variables."""

@@ -18,6 +18,7 @@ from mln.grounding.graph import buckets, indices
 # A lookup array may be this many times longer than its input before hashing is the cheaper way.
 MAX_SPARSITY = 16
 FREE_SPAN = 1 << 17
+MIN_PACKED = 500  # Rows; on fewer, measuring several columns costs more than hashing them.
 FIRST_ROOM = (1 << 17) - 1  # Groups that a hash table starts with room for, which keeps it in cache.
 
 
@@ -119,13 +120,13 @@ class Index:
     def __init__(self, keys: np.ndarray) -> None:
         length = keys.shape[1]
         self.group = indices(length)  # row -> group
-        self._keys, self._low, self._stored = _read_only(keys), 0, None
-        span: float = math.inf
-        if len(keys) == 1 and length:
-            self._low, span = _extent(self._keys[0])
-        if span <= MAX_SPARSITY * length + FREE_SPAN:
+        self._keys, self._stored = _read_only(keys), None
+        self._extents, span = np.empty((len(keys), 2), np.int64), math.inf
+        if length and (len(keys) == 1 or length >= MIN_PACKED):
+            span = _measure(self._keys, self._extents)
+        if span <= min(MAX_SPARSITY * length + FREE_SPAN, 1 << 30):
             self._slots, first = np.full(int(span), -1, np.int32), indices(length)
-            self.count = _number(self._keys[0], self._low, self._slots, first, self.group)
+            self.count = _number(*self._packed(keys), self._slots, first, self.group)
         else:
             room, self.count = min(max(1, length), FIRST_ROOM), -1
             while self.count < 0:
@@ -135,10 +136,19 @@ class Index:
                 room = min(length, 8 * room + 7)
         self.first = first[: self.count]  # group -> its first row
 
+    def _packed(self, keys: np.ndarray) -> tuple[np.ndarray, int]:
+        """Each row as one number, and the number of the lookup array's first slot."""
+        if len(keys) == 1:
+            return _read_only(keys)[0], int(self._extents[0, 0])
+        packed = np.zeros(keys.shape[1], np.int32)
+        _pack(_read_only(keys), self._extents, packed)
+        return _read_only(packed), 0
+
     def find(self, keys: np.ndarray) -> np.ndarray:
         """The group of each row of ``keys``, or -1."""
         if self._stored is None:
-            return translate(keys[0], self._slots, self._low)
+            values, low = self._packed(keys)
+            return translate(values, self._slots, low)
         found = indices(keys.shape[1])
         _locate(self._slots, self._stored, indices(), _read_only(keys), found)
         return found
@@ -154,12 +164,27 @@ class Index:
 
 
 @kernel
-def _extent(values: np.ndarray) -> tuple[int, int]:
-    """The least value, and the length of the range that they all lie in."""
-    low = high = values[0]
-    for position in range(len(values)):
-        low, high = min(low, values[position]), max(high, values[position])
-    return low, np.int64(high) - low + 1
+def _measure(keys: np.ndarray, extents: np.ndarray) -> float:
+    """Fill in each column's least value and the length of its range; return the product of the lengths."""
+    span = 1.0
+    for number, column in enumerate(keys):
+        low = high = column[0]
+        for position in range(len(column)):
+            low, high = min(low, column[position]), max(high, column[position])
+        extents[number, 0], extents[number, 1] = low, np.int64(high) - low + 1
+        span *= extents[number, 1]
+    return span
+
+
+@kernel
+def _pack(keys: np.ndarray, extents: np.ndarray, packed: np.ndarray) -> None:
+    """Rows as mixed-radix numbers; -1 for a row outside the extents."""
+    for number, column in enumerate(keys):
+        low, size = extents[number, 0], extents[number, 1]
+        for position in range(len(packed)):
+            digit = column[position] - low
+            is_inside = (packed[position] >= 0) & (digit >= 0) & (digit < size)
+            packed[position] = packed[position] * size + digit if is_inside else -1
 
 
 @kernel
@@ -208,7 +233,7 @@ class Relation:
             return rows, np.zeros_like(rows) if len(rows) > 1 else None
         last, earlier = _read_only(self.columns[-1]), indices(len(self))
         start, order = self.index(tuple(range(len(self.columns) - 1))).members
-        seen_at = np.full(sum(_extent(last)), -1, np.int32)
+        seen_at = np.full(last.max() + 1, -1, np.int32)
         return order, earlier if _first_occurrences(start, order, last, seen_at, earlier) else None
 
     def take(self, rows: np.ndarray) -> Relation:

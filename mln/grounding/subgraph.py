@@ -89,10 +89,11 @@ def subgraph(graph: FactorGraph, selection: Selection, allowed: np.ndarray, tabl
     if len(clauses.offset):
         clauses, broken_clause = _copy_clauses(graph, selection, variables, fixed, tables, constants)
         broken = max(broken, broken_clause)
-    return Subgraph(FactorGraph(variables, _merged(terms), factors, clauses), states, constants, broken)
+    return Subgraph(FactorGraph(variables, merged(terms), factors, clauses), states, constants, broken)
 
 
-def _merged(terms: Terms) -> Terms:
+def merged(terms: Terms) -> Terms:
+    """Equal terms as one, their scales added."""
     index = Index(table(terms[:3], len(terms.scale)))
     return Terms(
         *(column[index.first] for column in terms[:3]), np.bincount(index.group, terms.scale).astype(float)

@@ -29,7 +29,7 @@ class LogProbability(torch.autograd.Function):
         """``rest`` is a vector of all weights, whose free positions are overwritten."""
         network = objective.network
         rest[parameters.free] = free.detach().cpu().numpy()
-        potentials = network.potentials(network.weights.fill(parameters.split(rest)))
+        potentials = objective.potentials(network.weights.fill(parameters.split(rest)))
         if unary is not None:
             potentials.unary[:] += unary.detach().cpu().numpy()
         value, mass, counts = objective.evaluate(potentials)

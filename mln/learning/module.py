@@ -13,6 +13,7 @@ from mln.errors import InputError
 from mln.grounding.evidence import Evidence
 from mln.grounding.frames import argument_columns
 from mln.learning.autograd import LogProbability
+from mln.learning.objective import Objective
 from mln.learning.training import Learner
 
 if TYPE_CHECKING:
@@ -30,6 +31,8 @@ class MarkovLogic(torch.nn.Module):
     def __init__(self, learner: Learner, model_with: Callable[[np.ndarray], Model]) -> None:
         super().__init__()
         self._learner, self._model_with = learner, model_with
+        shared = learner.objective
+        self._objective = Objective(shared.network, shared.name, shared.world_weights, merge_alike=False)
         self._all_weights = learner.parameters.initial.copy()
         self.weights = torch.nn.Parameter(torch.from_numpy(self._all_weights[learner.parameters.free]))
 
@@ -59,7 +62,7 @@ class MarkovLogic(torch.nn.Module):
                 raise InputError(f"{counts}; give one for each row of atoms({predicate!r})")
             unary = unary.index_add(0, states.to(unary.device), given.reshape(-1).to(unary))
         return LogProbability.apply(
-            self.weights, unary, learner.objective, learner.parameters, self._all_weights
+            self.weights, unary, self._objective, learner.parameters, self._all_weights
         )
 
     def model(self) -> Model:

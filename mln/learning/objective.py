@@ -17,13 +17,16 @@ import numpy as np
 
 from mln.errors import InputError
 from mln.grounding.circuits import DEFINITION
-from mln.grounding.graph import Potentials, count_terms, owners
+from mln.grounding.graph import Potentials, add_terms, count_terms, owners
 from mln.grounding.network import Network
 from mln.grounding.subgraph import Selection, Subgraph, fixed_values, subgraph
 from mln.inference.exact import LARGEST_CLIQUE, Elimination
+from mln.learning.lone import lone_copies
 from mln.learning.neighbourhoods import is_near, one_by_one, touches_hard
 
 OBJECTIVES = ("pseudo-likelihood", "likelihood")
+SHARED_CLIQUE = 1 << 17  # Entries; past this, fixing a cluster's observed variables in turn is cheaper.
+MOSTLY = 0.8  # With this share of the variables in use, a shorter copy of the terms is not worth its memory.
 
 
 class Part(NamedTuple):
@@ -35,34 +38,54 @@ class Part(NamedTuple):
 
 
 class Objective:
-    def __init__(self, network: Network, name: str, world_weights: Sequence[float]) -> None:
-        self.network = network
+    def __init__(
+        self, network: Network, name: str, world_weights: Sequence[float], merge_alike: bool = True
+    ) -> None:
+        """``merge_alike`` is sound only while all unary potentials come from the formulas."""
+        self.network, self.name, self.world_weights = network, name, world_weights
         self.parts: list[Part] = []
-        self.constants = np.zeros(
-            len(network.tables)
-        )  # table entry -> its count in terms that need no inference
+        self.constants = np.zeros(len(network.tables))  # entry -> its count outside any inference
         importance = _variable_weights(network, world_weights)
         if name == "likelihood":
             everything = np.arange(network.graph.variable_count)
             self._add(Selection.one_group(everything, False, importance))
             self._add(Selection.one_group(everything, True, -importance))
         else:
-            self._add_pseudo_likelihood(importance)
+            self._add_pseudo_likelihood(importance, merge_alike)
         self._constant_entries = np.flatnonzero(self.constants)
+        is_copied = np.zeros(network.graph.variable_count, bool)
+        for part in self.parts:
+            is_copied[part.member] = True
+        terms = network.graph.terms
+        self.terms = terms if is_copied.mean() > MOSTLY else terms.where(is_copied[terms.variable])
+
+    def potentials(self, tables: np.ndarray) -> Potentials:
+        """Complete for the variables that the parts copy."""
+        unary = np.zeros(self.network.graph.state_count)
+        add_terms(self.network.graph.variables, self.terms, tables, unary)
+        return Potentials(unary, tables)
 
     def _part(self, selection: Selection, leave_one_out: bool = False) -> Part:
         network = self.network
         copy = subgraph(network.graph, selection, network.allowed, network.tables)
         if copy.broken >= 0:
             raise network.contradiction(selection.member[[copy.broken]])
-        elimination = Elimination(copy.graph, len(network.tables), LARGEST_CLIQUE >> 10 * leave_one_out)
+        return self._planned(copy, selection.member, selection.coefficient, leave_one_out)
+
+    def _planned(
+        self, copy: Subgraph, member: np.ndarray, coefficient: np.ndarray, leave_one_out: bool
+    ) -> Part:
+        network = self.network
+        elimination = Elimination(
+            copy.graph, len(network.tables), SHARED_CLIQUE if leave_one_out else LARGEST_CLIQUE
+        )
         coefficients = np.zeros(len(elimination.is_cheap))
-        coefficients[elimination.component_of] = selection.coefficient
+        coefficients[elimination.component_of] = coefficient
         observed = None
         if leave_one_out:
             observed = np.ones(elimination.graph.state_count, bool)
             observed[: len(copy.states)] = network.allowed[copy.states]
-        return Part(copy, selection.member, elimination, coefficients, observed)
+        return Part(copy, member, elimination, coefficients, observed)
 
     def _add(self, selection: Selection) -> None:
         part = self._part(selection)
@@ -74,27 +97,27 @@ class Objective:
         self.parts.append(part)
         self.constants += part.copy.constants
 
-    def _add_pseudo_likelihood(self, importance: np.ndarray) -> None:
+    def _add_pseudo_likelihood(self, importance: np.ndarray, merge_alike: bool) -> None:
         """Observations away from latent variables stand alone, and the rest share their cluster's passes.
 
         Where sharing is impossible (hard formulas) or too wide, each gets its own pair of copies.
         """
-        graph, allowed = self.network.graph, self.network.allowed
-        is_free = fixed_values(graph.variables, allowed) < 0
-        is_observed = np.bincount(owners(graph.variables.start)[~allowed], minlength=len(is_free)) > 0
-        is_shared = is_near(graph, is_free)
-        shared, alone = np.flatnonzero(is_shared), np.flatnonzero(~is_shared)
-        member = np.concatenate([shared, alone]).astype(np.int32)
-        group = np.concatenate([np.zeros(len(shared)), 1 + np.arange(len(alone))]).astype(np.int32)
-        part = self._part(Selection(member, group, np.ones(len(member), bool), -importance[member]), True)
-        elimination = part.elimination
-        elimination.is_cheap[
-            elimination.component_of[touches_hard(part.copy.graph, self.network.weights)]
-        ] = False
-        self.parts.append(part)
-        left = member[~elimination.is_cheap[elimination.component_of] & is_observed[member]]
-        if len(left):
-            self._add(one_by_one(self.network, left, is_free, importance))
+        network, graph = self.network, self.network.graph
+        fixed = fixed_values(graph.variables, network.allowed)
+        is_shared, is_left = is_near(graph, fixed < 0), np.zeros(len(fixed), bool)
+        is_left[graph.clauses.variable] = True
+        if (is_lone := ~is_shared & ~is_left).any():
+            copy, member, weights = lone_copies(network, is_lone, fixed, importance, merge_alike)
+            self.parts.append(self._planned(copy, member, -weights, True))
+        if len(shared := np.flatnonzero(is_shared)):
+            part = self._part(Selection.one_group(shared, True, -importance[shared]), True)
+            is_cheap, component_of = part.elimination.is_cheap, part.elimination.component_of
+            is_cheap[component_of[touches_hard(part.copy.graph, network.weights)]] = False
+            is_left[shared] = ~is_cheap[component_of]
+            self.parts.append(part)
+        is_observed = np.bincount(owners(graph.variables.start)[~network.allowed], minlength=len(fixed)) > 0
+        if len(left := np.flatnonzero(is_left & is_observed)):
+            self._add(one_by_one(network, left, fixed < 0, importance))
 
     def evaluate(self, potentials: Potentials) -> tuple[float, np.ndarray, np.ndarray]:
         """The objective, and its derivatives in the unary potentials and in the tables."""
@@ -109,7 +132,7 @@ class Objective:
             counts += result.counts
             count_terms(copy.graph.variables, copy.graph.terms, result.mass, counts)
             mass += np.bincount(copy.states, result.mass, len(mass))
-        count_terms(graph.variables, graph.terms, mass, counts)
+        count_terms(graph.variables, self.terms, mass, counts)
         return value, mass, counts
 
 

@@ -48,7 +48,7 @@ class Parameters:
             importance = np.maximum(0, -part.coefficients[part.elimination.component_of])
             mass = _add_squares(part.copy.graph, importance, squares)
             reach += np.bincount(part.copy.states, mass, len(reach))
-        _add_term_squares(network.graph, reach, squares)
+        _add_term_squares(network.graph._replace(terms=objective.terms), reach, squares)
         return np.concatenate([np.empty(0), *(block.ravel() for block in _by_weight(network, squares))])
 
 
