@@ -94,7 +94,7 @@ class _Job:
         model, scorer = self.model, self.model.scorer
         return [
             [model.network.text, model.fact_types, model.settings, model.own_evidence],
-            scorer and [scorer.words, scorer.kinds, scorer.arrays],
+            scorer and ["\n".join(scorer.words), scorer.kinds, scorer.arrays],
             [self.threshold, self.seed],
         ]
 

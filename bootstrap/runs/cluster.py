@@ -10,6 +10,8 @@ from functools import partial
 from typing import Any
 from uuid import uuid4
 
+from threadpoolctl import threadpool_limits
+
 from bootstrap.runs import jobs
 from bootstrap.runs.fingerprints import pickled, release_fingerprint
 from bootstrap.runs.processes import Task
@@ -78,4 +80,5 @@ def _run_checked(release: str, job: bytes, item: bytes) -> Any:
     """The item comes as bytes because Dask would search a list or tuple for tasks."""
     if release != release_fingerprint():
         raise InputError("a Dask worker has another release of biosnowball; install the same one everywhere")
+    threadpool_limits(1)  # BLAS rounds differently with more threads
     return jobs.run_job(job, pickle.loads(item))

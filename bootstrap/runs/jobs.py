@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import pickle
 import signal
@@ -30,6 +31,7 @@ def run_job(job: bytes, item: Any) -> Any:
 def start_process(job: bytes, parent: int) -> None:
     global _own_job
     _own_job = job
+    gc.set_threshold(100_000)  # as the command does, to load faster
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to report
     threading.Thread(target=_leave_with, args=(parent,), daemon=True).start()
 

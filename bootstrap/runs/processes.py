@@ -28,6 +28,7 @@ class Processes:
     def __init__(self, function: Callable[[Any], Any], count: int | None, batches_per_process: int) -> None:
         self._function, self._count, self._batches_per_process = function, count, batches_per_process
         self._others: list[_Process] = []
+        self._bereft = False
 
     @property
     def window(self) -> int:
@@ -67,7 +68,9 @@ class Processes:
         try:
             return future.result()
         except BrokenExecutor:
-            note("A worker was ended, perhaps for lack of memory; going on without it.")
+            if not self._bereft:
+                note("A worker was ended, perhaps for lack of memory; going on without it.")
+            self._bereft = True
             return self._run_here(item)
 
     def _run_here(self, item: Any) -> Any:
