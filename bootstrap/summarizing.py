@@ -5,12 +5,14 @@ from __future__ import annotations
 import io
 import json
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
 
+from bootstrap import profiles
 from bootstrap.corpus import Skipped, list_files, read_blocks
 from bootstrap.joint.model import THRESHOLD, JointModel, Summary, annotate_blocks, summary_of
 from bootstrap.runs.lock import locked
@@ -21,9 +23,8 @@ from mln.console import note, progress
 from mln.files import PathArgument, refuse_overwrite
 
 FACTS, BLOCKS = "facts.jsonl", "blocks.jsonl"
-OUTPUTS = (FACTS, BLOCKS)
-UNFINISHED, COUNTS = ".unfinished", "counts.json"
-BATCH_CHARACTERS = 1_000_000
+OUTPUTS = (FACTS, BLOCKS, *profiles.PROFILE_FILES)
+UNFINISHED, DRAFTS, COUNTS = ".unfinished", ".drafts", "counts.json"
 
 
 def summarize_files(
@@ -32,9 +33,11 @@ def summarize_files(
     model: JointModel,
     threshold: float = THRESHOLD,
     *,
+    person: str | None = None,
+    corrections: PathArgument | None = None,
+    infer: Sequence[str] | None = None,
     seed: int = 0,
     workers: Workers | None = None,
-    batch_characters: int = BATCH_CHARACTERS,
 ) -> None:
     """Write the facts, biography blocks and people of some text to a folder.
 
@@ -42,34 +45,39 @@ def summarize_files(
     The folder's earlier files stay as they were until all the new ones are complete.
     """
     folder, skipped = Path(output), Skipped()
-    refuse_overwrite([folder / name for name in OUTPUTS], list_files(inputs))
-    job = _Job(model, threshold, seed)
-    batches = (
-        batch.drop("links")
-        for batch in read_blocks(inputs, batch_characters=batch_characters, skipped=skipped)
-    )
-    with locked(folder):
+    refuse_overwrite([folder / name for name in OUTPUTS], filter(None, [*list_files(inputs), corrections]))
+    verdicts = profiles.read_corrections(corrections, model.fact_types) if corrections else None
+    job = _Job(model, threshold, seed, person, verdicts)
+    batches = read_blocks(inputs, skipped=skipped)
+    if person is not None:
+        batches = filter(len, (profiles.select_blocks(batch, person) for batch in batches))
+    with locked(folder), progress("Summarising") as show:
         shards, done = Shards(folder / UNFINISHED, job.settings()), []
         block_count = fact_count = 0
-        with progress("Summarising") as show:
-            for shard in shards.fill(workers or Workers(), job, batches):
-                blocks, facts = json.loads((shard / COUNTS).read_bytes())
-                block_count, fact_count = block_count + blocks, fact_count + facts
-                done.append(shard)
-                show(f"{block_count:,} blocks, {fact_count:,} facts")
-        drafts = folder / UNFINISHED / "drafts"
-        shutil.rmtree(drafts, ignore_errors=True)
-        drafts.mkdir(parents=True)
-        for name in (FACTS, BLOCKS):
-            with (drafts / name).open("wb") as whole:
-                whole.writelines((shard / name).read_bytes() for shard in done)
-        _publish(drafts, folder)
+        for shard in shards.fill(workers or Workers(), job, batches):
+            blocks, facts = json.loads((shard / COUNTS).read_bytes())
+            block_count, fact_count = block_count + blocks, fact_count + facts
+            done.append(shard)
+            show(f"{block_count:,} blocks, {fact_count:,} facts")
+        show(f"merging {fact_count:,} facts into profiles")
+        with _replacing_outputs(folder) as drafts:
+            for name in (FACTS, BLOCKS):
+                with (drafts / name).open("wb") as whole:
+                    whole.writelines((shard / name).read_bytes() for shard in done)
+            people_count = profiles.build_profiles(
+                {table: [shard / table for shard in done] for table in profiles.DIGEST_TABLES},
+                drafts,
+                model.fact_types,
+                corrections=verdicts,
+                person=person,
+                infer=profiles.INFERRED if infer is None else infer,
+            )
         shards.remove()
     if skipped:
         note(str(skipped))
     if shards.reused:
         note(f"Continued an unfinished run: {shards.reused:,} of {len(done):,} batches were already done.")
-    note(f"{fact_count:,} facts from {block_count:,} blocks are in {folder}")
+    note(f"Blocks: {block_count:,}. Facts: {fact_count:,}. People: {people_count:,}. They are in {folder}")
 
 
 @dataclass(frozen=True)
@@ -79,14 +87,21 @@ class _Job:
     model: JointModel
     threshold: float
     seed: int
+    person: str | None
+    corrections: profiles.Corrections | None
 
     def __call__(self, batch: pl.DataFrame) -> dict[str, bytes]:
         reading = self.model.read(annotate_blocks(batch))
+        if self.person is not None:
+            reading = profiles.select_person(reading, self.person)
         summary = summary_of(reading, self.model.infer(reading, self.seed), batch["id"], self.threshold)
+        if self.corrections:
+            summary = self.corrections.apply(summary, batch)
         return {
-            FACTS: _json_lines(summary.facts),
-            BLOCKS: _json_lines(summary.blocks),
+            FACTS: summary.facts.write_ndjson().encode(),
+            BLOCKS: summary.blocks.write_ndjson().encode(),
             COUNTS: json.dumps([len(batch), len(summary.facts)]).encode(),
+            **{name: _parquet(table) for name, table in profiles.digest(batch, reading, summary).items()},
         }
 
     def settings(self) -> list[object]:
@@ -95,21 +110,30 @@ class _Job:
         return [
             [model.network.text, model.fact_types, model.settings, model.own_evidence],
             scorer and ["\n".join(scorer.words), scorer.kinds, scorer.arrays],
-            [self.threshold, self.seed],
+            [self.threshold, self.seed, self.person, self.corrections and self.corrections.rows],
         ]
 
 
-def _json_lines(table: pl.DataFrame) -> bytes:
-    table.write_ndjson(buffer := io.BytesIO())
+def _parquet(table: pl.DataFrame) -> bytes:
+    table.write_parquet(buffer := io.BytesIO(), compression="lz4", statistics=False)
     return buffer.getvalue()
 
 
-def _publish(drafts: Path, folder: Path) -> None:
-    """A kill between two of these steps may leave a file missing, but never files of two runs."""
-    for name in OUTPUTS[1:]:
-        (folder / name).unlink(missing_ok=True)
-    for name in OUTPUTS:
-        (drafts / name).replace(folder / name)
+@contextmanager
+def _replacing_outputs(folder: Path) -> Iterator[Path]:
+    """A folder for drafts of all the outputs, which take the old ones' places if the block succeeds."""
+    drafts = folder / DRAFTS
+    shutil.rmtree(drafts, ignore_errors=True)
+    drafts.mkdir()
+    try:
+        yield drafts
+        # A kill between two of these steps may leave a file missing, but never files of two runs.
+        for name in OUTPUTS[1:]:
+            (folder / name).unlink(missing_ok=True)
+        for name in OUTPUTS:
+            (drafts / name).replace(folder / name)
+    finally:
+        shutil.rmtree(drafts)
 
 
 def read_summary(folder: PathArgument) -> Summary:

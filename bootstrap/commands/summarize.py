@@ -1,6 +1,7 @@
 """``biosnowball summarize``"""
 
 import os
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -21,6 +22,18 @@ def summarize(
     inputs: Inputs,
     output: Annotated[Path, typer.Option("-o", "--output", help="The folder to write to.")],
     model: ModelFolder = None,
+    person: Annotated[str | None, typer.Option(metavar="NAME", help="Read for this person only.")] = None,
+    corrections: Annotated[
+        Path | None, typer.Option(help="A reviewed facts sheet, or any seeds file, that overrules the model.")
+    ] = None,
+    infer: Annotated[
+        str | None,
+        typer.Option(
+            metavar="A,B",
+            help="Attributes to guess where the text states none, or `none`. "
+            "Religion and gender are guessed only if named here.",
+        ),
+    ] = None,
     threshold: Annotated[float, typer.Option(min=0, max=1, help="The least probability of a fact.")] = 0.5,
     evidence: EvidenceFiles = None,
     workers: WorkerCount = None,
@@ -35,6 +48,18 @@ def summarize(
 
     from bootstrap.runs.workers import Workers
     from bootstrap.summarizing import summarize_files
+    from mln.console import note
 
-    where = Workers(workers, scheduler)
-    summarize_files(inputs, output, open_model(model, evidence), threshold, seed=seed, workers=where)
+    names = [name.strip().lower() for name in (infer or "").split(",")]
+    summarize_files(
+        inputs,
+        output,
+        open_model(model, evidence),
+        threshold,
+        person=person,
+        corrections=corrections,
+        infer=None if infer is None else [name for name in names if name not in ("", "none")],
+        seed=seed,
+        workers=Workers(workers, scheduler),
+    )
+    note(f"To make pages of them, run: biosnowball site {shlex.quote(str(output))}")
