@@ -16,7 +16,7 @@ def train(
     corpus: Annotated[Files, typer.Option(metavar="INPUT...", help="Text to run the loop over.")] = None,
     more_corpus: Annotated[Files, typer.Argument(metavar="", hidden=True)] = None,
     rounds: Annotated[
-        int | None, typer.Option(min=0, help="The most rounds of the loop.  [default: 5]")
+        int | None, typer.Option(min=0, help="The most rounds of the loop.  [default: 4]")
     ] = None,
     init: Annotated[
         Path | None, typer.Option(help="A model to add to; `default` is the shipped one.")

@@ -31,14 +31,14 @@ class Supervision(Section):
     negative_share: float = Field(0.4, ge=0, le=1)
     keyword_facts: bool = True  # whether "her brother Tom" is a fact even if no seed lists it
     blocks_per_seed: int = Field(12, ge=1)
-    most_blocks: int = Field(6000, ge=1)  # of the seeds' own, and again of the corpus: this sets the memory
+    most_blocks: int = Field(4000, ge=1)  # of the seeds' own, and again of the corpus: this sets the memory
     unknown_bio: Literal["latent", "dropped"] = (
         "latent"  # a person's block that may or may not be their biography
     )
 
 
 class Loop(Section):
-    rounds: int = Field(5, ge=0)
+    rounds: int = Field(4, ge=0)
     confidence: float = Field(0.85, gt=0, le=1)  # that one block must give a fact, or a biography block
     agreed_confidence: float = Field(0.6, gt=0, le=1)  # enough for a fact that two documents state
     facts_per_type: int = Field(60, ge=1)  # promoted in one round

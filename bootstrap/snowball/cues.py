@@ -55,7 +55,7 @@ def find_cues(reading: Reading) -> Cues:
         confirming[:, kind] = leads | follows | (not fact_type.keywords)
         suggesting[:, kind] = (distance <= SUGGESTING_REACH) | keyword[unit]
     stating &= candidates.allowed & (stating.sum(axis=1) == 1)[:, None]
-    confirming[:, 1:] |= (_in_brackets_after_name(reading) | _describes(reading, linking))[:, None]
+    confirming[:, 1:] |= (_in_brackets_after_name(reading) | np.logical_or(*descriptions(reading)))[:, None]
     confirming = (confirming & candidates.allowed) | stating
     return Cues(stating, confirming, (suggesting & candidates.allowed) | confirming)
 
@@ -106,14 +106,15 @@ def _in_brackets_after_name(reading: Reading) -> Flags:
     )
 
 
-def _describes(reading: Reading, linking: Flags) -> Flags:
-    """As in "she was a Welsh poet", "Ada Byron, a poet" and "the Welsh poet Ada Byron"."""
+def descriptions(reading: Reading) -> tuple[Flags, Flags]:
+    """Predicates, as in "she was a Welsh poet"; and epithets: "Ada Byron, a poet", "the poet Ada Byron"."""
     units, unit = reading.units, reading.candidates.unit
     describing = units.of_kind("noun nationality")
     modifying = describing | ((units.kind < 0) & among(units.tag, TAGS, "DT JJ JJS RB CC , HYPH NN SYM"))
     before = latest(~modifying)[unit]
-    subject = latest(units.is_subject)[unit]
-    is_predicate = linking[before] & _names_person(reading, subject)
     is_title = _names_person(reading, soonest(~describing)[unit])
     is_apposition = _names_person(reading, before) & among(units.tag, TAGS, ",").take(before + 1, mode="clip")
-    return describing[unit] & (is_predicate | is_title | is_apposition)
+    is_predicate = _spelt(reading, _LINKING_WORDS)[before] & _names_person(
+        reading, latest(units.is_subject)[unit]
+    )
+    return describing[unit] & is_predicate, describing[unit] & (is_title | is_apposition)

@@ -24,6 +24,7 @@ FACTS = pl.Schema(
         "correct": pl.Boolean,
         "exact": pl.Boolean,  # false for a place that only encloses the value
         "only_in": pl.String,  # the id of the block that a correction is about
+        "seeded": pl.Boolean,  # false if the loop promoted it
     }
 )
 
@@ -52,7 +53,7 @@ class Knowledge:
     @classmethod
     def of_seeds(cls, seeds: Sequence[Seed], fact_types: FactTypes) -> Knowledge:
         rows = [
-            (entity, fact.type, value, fact.correct, exact, None if fact.correct else fact.block)
+            (entity, fact.type, value, fact.correct, exact, None if fact.correct else fact.block, True)
             for entity, seed in enumerate(seeds)
             for fact in seed.facts
             if fact.type in fact_types
@@ -76,7 +77,7 @@ class Knowledge:
         new = new.with_row_index("entity", len(self.entities)).cast({"entity": pl.Int64})
         entities = pl.concat([self.entities, new])
         facts = promoted.join(entities, on="identity", maintain_order="left").with_columns(
-            correct=True, exact=True, only_in=None
+            correct=True, exact=True, only_in=None, seeded=False
         )
         return Knowledge(
             entities, pl.concat([self.facts, facts.select(FACTS.names()).cast(FACTS)]), self.fact_types

@@ -11,7 +11,7 @@ from bootstrap.joint.candidates import kinds_of
 from bootstrap.joint.columns import Flags, Indexes
 from bootstrap.joint.reading import Reading
 from bootstrap.snowball.batches import Batch
-from bootstrap.snowball.cues import Cues, find_cues
+from bootstrap.snowball.cues import Cues, descriptions, find_cues
 from bootstrap.snowball.keywords import contexts
 from bootstrap.snowball.knowledge import Knowledge
 from bootstrap.snowball.values import agreeing, with_forms, with_keys
@@ -54,7 +54,9 @@ def locate(reading: Reading, batch: Batch, knowledge: Knowledge) -> Located:
     # A person has one birth date, so no other is theirs, unless the text insists: the seed may be in error.
     settled = _settled_types(reading, links, knowledge)
     wrong = denied | (settled & ~matching & ~cues.confirming)
-    cues = cues._replace(stating=cues.stating & ~settled & ~denied)
+    cues = cues._replace(
+        stating=(cues.stating | _familiar_predicates(reading, knowledge)) & ~settled & ~denied
+    )
     return Located(links.select("person", "entity"), matching, firm, denied, wrong, cues, tally)
 
 
@@ -109,6 +111,15 @@ def _matches(reading: Reading, batch: Batch, links: pl.DataFrame, knowledge: Kno
     pairs = candidates.join(keys, on="phrase").join(knowledge.keys, on=["entity", "key"])
     ids = batch.blocks["id"].gather(reading.text.people.block[pairs["person"].to_numpy()])
     return agreeing(pairs.filter(pl.col("only_in").is_null() | (pl.col("only_in") == ids)))
+
+
+def _familiar_predicates(reading: Reading, knowledge: Knowledge) -> Flags:
+    """If some seed is a poet, "she was a poet" states an occupation, whoever she is."""
+    rows = np.flatnonzero(descriptions(reading)[0])
+    phrases = reading.phrases(reading.units.phrase[reading.candidates.unit[rows]]).with_columns(row=rows)
+    familiar = knowledge.keys.filter("seeded", "correct", "exact").select("key", "type").unique()
+    table = _table(reading, with_keys(with_forms(phrases)).join(familiar, on="key"))
+    return table & (table.sum(axis=1) == 1)[:, None]
 
 
 def _best_namesakes(links: pl.DataFrame, matches: pl.DataFrame) -> pl.DataFrame:
