@@ -8,7 +8,10 @@ import typer
 from bootstrap.commands.blocks import blocks
 from bootstrap.commands.demo import demo
 from bootstrap.commands.evaluate import evaluate
+from bootstrap.commands.explain import evidence, explain
+from bootstrap.commands.export import export
 from bootstrap.commands.seeds import seeds
+from bootstrap.commands.site import site
 from bootstrap.commands.summarize import summarize
 from bootstrap.commands.train import train
 
@@ -19,7 +22,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (demo, blocks, seeds, train, summarize, evaluate):
+for command in (demo, blocks, seeds, train, summarize, evaluate, explain, evidence):
     app.command()(command)
 
 

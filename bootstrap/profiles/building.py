@@ -10,12 +10,12 @@ import polars as pl
 
 from bootstrap.fact_types import FactTypes
 from bootstrap.profiles.corrections import Corrections
-from bootstrap.profiles.digesting import BIOGRAPHICAL, MENTIONS
+from bootstrap.profiles.digesting import MENTIONS
 from bootstrap.profiles.namesakes import separate
 from bootstrap.profiles.naming import document, resolve_in_documents, with_name_groups
 from bootstrap.profiles.partitions import partitioned
 from bootstrap.profiles.ranking import choose_blocks
-from bootstrap.profiles.records import MANIFEST, PEOPLE, Manifest, slug
+from bootstrap.profiles.records import BIOGRAPHICAL, MANIFEST, PEOPLE, Manifest, slug
 from bootstrap.profiles.values import merge_facts, with_value_keys
 from bootstrap.text.names import same_person
 from mln import InputError
@@ -44,20 +44,23 @@ def build_profiles(
     folder, count = Path(folder), 0
     unused = set(corrections.rows["correction"]) if corrections else set()
     with replacing(folder / PEOPLE) as draft, draft.open("wb") as output:
-        for mentions in _by_family(shards[MENTIONS], folder):
+        for mentions in by_family(shards[MENTIONS], folder):
             mentions = identify(mentions, person)
             people = describe_people(mentions, fact_types, corrections, infer, unused, person is not None)
             people.write_ndjson(output)
             count += len(people)
         if person is not None and not count:
             raise InputError(f"nobody called {person!r} was found; check the name's spelling")
-        write_text(folder / MANIFEST, Manifest(fact_types=fact_types).model_dump_json(indent=1) + "\n")
+        manifest = Manifest(fact_types=fact_types, rejected=corrections.rejected() if corrections else [])
+        write_text(folder / MANIFEST, manifest.model_dump_json(indent=1) + "\n")
     if corrections and person is None and (message := corrections.report(unused)):
         note(message)
     return count
 
 
-def _by_family(paths: Sequence[Path], folder: Path) -> Iterator[pl.DataFrame]:
+def by_family(paths: Sequence[Path], folder: Path) -> Iterator[pl.DataFrame]:
+    """The mentions in saved digests, their names resolved, in frames that each hold whole families."""
+
     def in_order() -> Iterator[pl.DataFrame]:
         start = 0
         for path in paths:

@@ -1,7 +1,7 @@
 """The words around a person, by which namesakes are told apart.
 
 A feature is one 32-bit number: a bucket of the word's stem in the high bits and its weight in the low
-eight. Weights come from a shipped table of inverse document frequencies, not from the corpus, so a name
+eight. Weights come from a shipped table of rarities and topics, not from the corpus, so a name
 is resolved alike whatever other names are read with it.
 """
 
@@ -9,17 +9,19 @@ from __future__ import annotations
 
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from numba import njit
 from numpy.typing import NDArray
 
-from bootstrap.joint.columns import Flags, Indexes, among
+from bootstrap.joint.columns import Flags, Indexes, among, running_total
 from bootstrap.text.annotations import TAGS, Annotations
 
 BUCKETS = 1 << 18
-RARITY = Path(__file__).with_name("rarity.npz")
+TOPICS = 64
+WORD_TABLE = Path(__file__).with_name("words.npz")
 
 # Tokens read before and after a person's first mention: a passing mention says little beyond its clause.
 DESCRIBED_REACH, PASSING_REACH = 200, 15
@@ -27,15 +29,24 @@ MOST_FEATURES = 80
 COMMON, PROPER, STATED = 1, 2, 3  # multiples of a word's rarity; STATED is for the value of a fact
 
 
-def buckets(text: Annotations) -> NDArray[np.int32]:
-    """The bucket of each token."""
-    return (text.stem_hash % BUCKETS).astype(np.int32)[text.tokens.word]
+class WordTable(NamedTuple):
+    rarity: NDArray[np.uint8]  # by bucket
+    topic_row: NDArray[np.int32]  # by bucket, or -1
+    topics: NDArray[np.float32]  # rows x TOPICS
 
 
 @cache
-def rarity() -> NDArray[np.uint8]:
-    with np.load(RARITY) as saved:
-        return saved["rarity"]
+def word_table() -> WordTable:
+    with np.load(WORD_TABLE) as saved:
+        topic_row = np.full(BUCKETS, -1, np.int32)
+        topic_row[saved["topical"]] = np.arange(len(saved["topical"]))
+        return WordTable(saved["rarity"], topic_row, np.ascontiguousarray(saved["topics"], np.float32))
+
+
+def flattened(contexts: pl.Series) -> tuple[NDArray[np.int64], NDArray[np.uint32]]:
+    """Row ``i`` has the features from ``offsets[i]`` up to ``offsets[i + 1]``."""
+    offsets = running_total(contexts.list.len().fill_null(0).to_numpy()).astype(np.int64)
+    return offsets, contexts.explode().drop_nulls().to_numpy(writable=True)
 
 
 def find_contexts(
@@ -65,8 +76,10 @@ def find_contexts(
             np.repeat([STATED, 0], [len(stated[0]), len(mentions.first)]),
         ]
     )[:, order]
-    columns = (buckets(text), emphasis, years, first, last, owner[order], spans)
-    features, sizes, era = _collect(rarity(), *(np.ascontiguousarray(part, np.int32) for part in columns))
+    columns = ((text.stem_hash % BUCKETS)[tokens.word], emphasis, years, first, last, owner[order], spans)
+    features, sizes, era = _collect(
+        word_table().rarity, *(np.ascontiguousarray(part, np.int32) for part in columns)
+    )
     return as_lists(pl.Series("context", features), sizes), era
 
 

@@ -11,6 +11,7 @@ from bootstrap.corpus.seeds import read_seeds
 from bootstrap.fact_types import FactTypes
 from bootstrap.joint.model import Summary
 from bootstrap.profiles.naming import name_parts, origins
+from bootstrap.profiles.records import Rejected
 from bootstrap.profiles.values import types_of_kind, with_value_keys
 from bootstrap.text.dates import normalize_date
 from bootstrap.text.names import parse_name, same_person
@@ -122,6 +123,11 @@ class Corrections:
         alone = pl.col("person").n_unique().over("correction") == 1
         located = pl.col("about").is_null() | pl.col("holds") | alone
         return pairs.filter(located, fit == fit.max().over("correction")).unique(["correction", "person"])
+
+    def rejected(self) -> list[Rejected]:
+        rows = self.rows.unique(["whose", "type", "key", "about"], keep="last", maintain_order=True)
+        wrong = rows.filter(~pl.col("correct")).select("type", "value", person="whose", block="about")
+        return [Rejected(**row) for row in wrong.iter_rows(named=True)]
 
     def report(self, unused: Collection[int]) -> str | None:
         """What to tell the user of the corrections that could not be applied."""

@@ -10,12 +10,12 @@ from bootstrap.joint.model import Summary
 from bootstrap.joint.reading import Reading
 from bootstrap.profiles.contexts import as_lists, find_contexts
 from bootstrap.profiles.naming import origins, with_identities
+from bootstrap.profiles.records import BIOGRAPHICAL
 from bootstrap.text.annotations import Annotations
 
 MENTIONS = "mentions"
 DIGEST_TABLES = (MENTIONS,)
 
-BIOGRAPHICAL = 0.5  # the least probability of a block in a biography
 # A very long block or sentence is quoted in part, so that the output grows linearly with it.
 EXCERPT_CHARACTERS, QUOTE_REACH = 2500, 250
 OPENING_TOKENS = 3  # room for "Sir" or "The Reverend" before the name that opens a block

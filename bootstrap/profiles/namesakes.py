@@ -4,8 +4,8 @@ Two clusters a and b, with x the sum of their mentions' unit context vectors, sc
 
     cos(x_a, x_b) / (|a| |b|)^SIZE_DISCOUNT + what their dates, genders, spellings and pages add or take away.
 
-The best pair merges until none reaches the threshold. Then each cluster that says too little to stand
-for a person joins the best fuller one that it does not contradict. Clusters are compared within windows
+The best pair merges until none reaches the threshold. Then each cluster joins the best fuller one unless
+something speaks against that, for one name is usually one person. Clusters are compared within windows
 of a fixed size, in rounds that must shrink geometrically, so time is linear in the mentions of a name.
 """
 
@@ -19,33 +19,43 @@ from numba import njit
 from numpy.typing import NDArray
 
 from bootstrap.joint.columns import Indexes, running_total
-from bootstrap.profiles.contexts import BUCKETS
+from bootstrap.profiles.contexts import BUCKETS, TOPICS, flattened, word_table
 
 Table = NDArray[np.float64]
 
 WINDOW = 160
 SAMPLE = 48  # mentions of a cluster that stand for its context
-RIVALS = 32  # the fullest clusters of a name, which thin ones may join
+RIVALS = 32  # the fullest clusters of a name, which the others may join
 CERTAIN_DATE = 0.7  # a less likely date does not keep people apart
+TYPICAL_WORDS = 25  # the features of a paragraph, which make one unit of mass
+NEGLIGIBLE = 0.01  # mass
 NEVER = -1e3
 
-# The columns of a cluster's traits. The first five are sums; the rest are those of its best-attested mention.
-SIZE, MASS, MALENESS, DATED, YEARS, BIRTH, BIRTH_ODDS, DEATH, DEATH_ODDS = range(9)
-SPELLING, PAGE, MIDDLE, SUFFIX, QUALIFIER = range(9, 14)
+# Namesakes can be told apart by these: to state one of them, with no word in common, is to differ.
+TELLING = ("occupation", "birth_place", "death_place", "nationality")
+
+# The columns of a cluster's traits: sums, then dates and labels of its best-attested mentions.
+SIZE, MASS, MALENESS, DATED, YEARS, TOLD = range(6)
+TOPIC = TOLD + len(TELLING)
+BIRTH, BIRTH_ODDS, DEATH, DEATH_ODDS = range(TOPIC + TOPICS, TOPIC + TOPICS + 4)
+SPELLING, PAGE, MIDDLE, SUFFIX, QUALIFIER = range(DEATH_ODDS + 1, DEATH_ODDS + 6)
 
 
 class Weights(NamedTuple):
     """Chosen on training people by experiments/profiles/namesakes.py."""
 
-    threshold: float = 0.04
+    threshold: float = 0.016
     size_discount: float = 0.15
-    era: float = 0.05  # lost for each century between the years named, beyond the first 30 years
-    gender: float = 0.1
+    topic: float = 0.2  # gained for each unit of mean topic similarity above `unrelated`
+    unrelated: float = 0.2
+    era: float = 0.02  # lost for each century between the years named, beyond the first 30 years
+    gender: float = 0.05
     spelling: float = 0.03
     page: float = 0.15
     same_date: float = 0.15
-    thin: float = 1.5  # the mass under which a cluster is no person of its own
-    tolerance: float = -0.05  # the least score at which a thin cluster joins another
+    contrast: float = 0.02  # lost for each telling type that both state; shared values win it back as context
+    silence: float = 0.01  # lost for each unit of the lesser log mass: the more is said, the more is shared
+    tolerance: float = -0.015  # the least score at which a cluster joins a fuller one
 
 
 def separate(mentions: pl.DataFrame, weights: Weights = Weights()) -> Indexes:  # noqa: B008
@@ -63,12 +73,10 @@ def separate(mentions: pl.DataFrame, weights: Weights = Weights()) -> Indexes:  
     # This order brings likely pairs into one window, should a name need several.
     roots = rows.filter(pl.col("row") == leader).sort("group", "birth", "row")
     groups = running_total(roots["group"].rle().struct.field("len").to_numpy()).astype(np.int64)
-    context = mentions["context"]
-    features = context.explode().drop_nulls().to_numpy(writable=True)
-    offsets = running_total(context.list.len().fill_null(0).to_numpy()).astype(np.int64)
-    _cluster(
-        leader, roots["row"].to_numpy(writable=True), groups, traits, offsets, features, np.array(weights)
-    )
+    offsets, features = flattened(mentions["context"])
+    _add_topics(traits, offsets, features, *word_table()[1:])
+    candidates = roots["row"].to_numpy(writable=True)
+    _cluster(leader, candidates, groups, traits, offsets, features, np.array(weights))
     while not np.array_equal(leader, leader[leader]):
         leader = leader[leader]
     return leader
@@ -88,10 +96,12 @@ def _traits(mentions: pl.DataFrame) -> Table:
         traits[rows, column] = (year + 10_000) * 10_000 + month * 100 + day
         traits[rows, column + 1] = dates["probability"].to_numpy() + (day > 0)
     bio, era = mentions["bio"].to_numpy(), mentions["era"].to_numpy()
-    stated = np.bincount(facts["row"].to_numpy(), facts["probability"].to_numpy(), len(mentions))
+    for column, kind in enumerate(TELLING, TOLD):
+        rows = facts.filter(type=kind)["row"].to_numpy()
+        traits[rows, column] = bio[rows] ** 2
     traits[:, SIZE] = 1
     # A passing mention adds next to nothing, however often it is made.
-    traits[:, MASS] = bio * bio * (1 + stated) + 0.5 * mentions["given"].to_numpy()
+    traits[:, MASS] = bio**2 * mentions["context"].list.len().fill_null(0).to_numpy() / TYPICAL_WORDS
     traits[:, MALENESS] = np.array([0, 1, -1])[mentions["gender"].to_numpy()]
     traits[:, DATED] = np.where(np.isnan(era), 0, bio)
     traits[:, YEARS] = np.nan_to_num(era) * traits[:, DATED]
@@ -99,6 +109,29 @@ def _traits(mentions: pl.DataFrame) -> Table:
     codes = mentions.select(pl.when(labels.is_not_null()).then(labels.hash() // 4096 + 1).otherwise(0))
     traits[:, SPELLING:] = codes.to_numpy()
     return traits
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _add_topics(
+    traits: Table,
+    offsets: Indexes,
+    features: NDArray[np.uint32],
+    topic_row: Indexes,
+    topics: NDArray[np.float32],
+) -> None:
+    """Give each mention the weighted sum of its words' topics, at the length of its mass."""
+    for mention in range(len(traits)):
+        if traits[mention, MASS] > NEGLIGIBLE:
+            total, norm = traits[mention, TOPIC:BIRTH], 1e-9
+            for at in range(offsets[mention], offsets[mention + 1]):
+                row, weight = topic_row[features[at] >> 8], float(features[at] & 255)
+                if row >= 0:
+                    for axis in range(TOPICS):
+                        total[axis] += weight * topics[row, axis]
+            for axis in range(TOPICS):
+                norm += total[axis] * total[axis]
+            for axis in range(TOPICS):
+                total[axis] *= traits[mention, MASS] / norm**0.5
 
 
 @njit(cache=True, nogil=True)
@@ -118,7 +151,7 @@ def _compare_dates(a: float, b: float) -> int:
 
 @njit(cache=True, nogil=True)
 def _score(a: Table, b: Table, cosine: float, weights: Table) -> float:
-    _, size_discount, era, gender, spelling, page, same_date, _, _ = weights
+    _, size_discount, topic, unrelated, era, gender, spelling, page, same_date, contrast, silence, _ = weights
     for label in range(MIDDLE, QUALIFIER + 1):
         if a[label] and b[label] and a[label] != b[label]:
             return NEVER
@@ -132,6 +165,13 @@ def _score(a: Table, b: Table, cosine: float, weights: Table) -> float:
     score += same_date * (births + deaths) + page * (a[PAGE] == b[PAGE])
     score -= spelling * ((a[SPELLING] != b[SPELLING]) + 2 * (a[SUFFIX] != b[SUFFIX]))
     score += gender * min(0, a[MALENESS] * b[MALENESS]) / (a[SIZE] * b[SIZE])
+    score -= silence * np.log1p(min(a[MASS], b[MASS]))
+    for told in range(TOLD, TOPIC):
+        score -= contrast * min(a[told], b[told], 1)
+    alike = 0.0
+    for axis in range(TOPIC, BIRTH):
+        alike += a[axis] * b[axis]
+    score += topic * (alike - unrelated * a[MASS] * b[MASS]) / ((a[MASS] + 0.3) * (b[MASS] + 0.3))
     if a[DATED] and b[DATED]:
         apart = abs(a[YEARS] / a[DATED] - b[YEARS] / b[DATED])
         score -= era * min(max(apart - 30, 0) / 100, 2) * min(a[DATED], b[DATED], 1)
@@ -235,10 +275,9 @@ def _absorb(
     roots: Indexes, products: Table, leader: Indexes, ring: Indexes, traits: Table, weights: Table
 ) -> None:
     """``roots`` are in falling order of mass."""
-    thin, tolerance = weights[-2], weights[-1]
     for a in range(1, len(roots)):
-        if leader[roots[a]] == roots[a] and traits[roots[a], MASS] < thin:
-            best, kept = tolerance, -1
+        if leader[roots[a]] == roots[a]:
+            best, kept = weights[-1], -1
             for b in range(min(a, RIVALS)):
                 if leader[roots[b]] == roots[b]:
                     cosine = products[a, b] / (products[a, a] * products[b, b]) ** 0.5

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from typing import Literal, cast
+
 import polars as pl
 
+from bootstrap.profiles.records import BIOGRAPHICAL
 from bootstrap.text.names import compatible, name_key, parse_name, same_person
 from bootstrap.text.wordlists import GENERATIONS, PARTICLES, SHORT_FORMS
 
 PARTS = ("key", "family", "forename", "middle", "suffix")
 # How many names back a lone word may find its full name, for one source can hold many unrelated texts.
 LOOK_BACK = 150
+LONGEST_PAGE = 3000  # mentions; a source with more and no title, such as "nytimes.com", is not one page
 HEAD_OF_PAGE = 8  # the people among whom a page's opening name is sought
 
 _ADDRESS = r"^[\w+.-]+:\S|^\S+\.\w{2,5}(/|$)|\.(?i:html?|txt|md|wiki|xml)$"
@@ -86,6 +90,11 @@ def resolve_in_documents(mentions: pl.DataFrame) -> pl.DataFrame:
     show) and ``qualifier`` (as in "John Smith (poet)").
     """
     subject = pl.col("order").is_in(_subjects(mentions).implode())
+    untitled = pl.col("title").is_null() | (pl.col("title") == pl.col("source"))
+    collection = untitled & ~subject & (pl.len().over("document") > LONGEST_PAGE)
+    mentions = mentions.with_columns(
+        document=pl.when(collection).then(pl.col("block").hash()).otherwise("document")
+    )
     renamed = subject & ~pl.col("given")
     mentions = mentions.with_columns(subject=subject, label=pl.when(renamed).then("title").otherwise("link"))
     titled = name_parts(mentions.select(pl.when(renamed).then("title")).to_series())
@@ -133,12 +142,27 @@ def _complete_lone_words(mentions: pl.DataFrame) -> pl.DataFrame:
     taken = [*PARTS, "label", "qualifier"]
     is_lone = pl.col("forename").is_null() & pl.col("link").is_null() & ~pl.col("subject") & ~pl.col("given")
     lone = mentions.select("document", "order", word="key", lone=is_lone).filter("lone")
-    full = mentions.select("document", "order", *taken).filter(pl.col("forename").is_not_null())
+    full = mentions.select("document", "order", "block", "bio", *taken).drop_nulls("forename")
     words = pl.concat([full.with_columns(word=part) for part in ("family", "forename")])
     words = words.join(lone, on=["document", "word"], how="semi").sort("order", maintain_order=True)
-    found = lone.join_asof(
-        words, on="order", by=["document", "word"], tolerance=LOOK_BACK, check_sortedness=False
-    ).drop_nulls("key")
+    # A family name means the person whom the text has been about, not the relative named after them.
+    words = words.filter(pl.struct("block", "word").is_first_distinct())
+    searches = (
+        (words.filter(pl.col("bio") >= BIOGRAPHICAL), "backward"),
+        (words, "backward"),
+        (words, "forward"),
+    )
+    found = pl.concat(
+        lone.join_asof(
+            names,
+            on="order",
+            by=["document", "word"],
+            strategy=cast(Literal["backward", "forward"], direction),
+            tolerance=LOOK_BACK,
+            check_sortedness=False,
+        ).drop_nulls("key")
+        for names, direction in searches
+    ).unique("order", keep="first")
     new = mentions.select("order").join(found, on="order", how="left", maintain_order="left")
     return mentions.with_columns(
         pl.when(new["key"].is_not_null()).then(new[name]).otherwise(name).alias(name) for name in taken

@@ -16,7 +16,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from bootstrap.joint.columns import Indexes, running_total
-from bootstrap.profiles.contexts import BUCKETS
+from bootstrap.profiles.contexts import BUCKETS, flattened
 
 BIOGRAPHY_BLOCKS = 5
 REPEAT = 0.8  # the share of a block's words that makes it a repeat of a chosen block
@@ -36,12 +36,13 @@ def choose_blocks(blocks: pl.DataFrame, stated: pl.DataFrame, count: int = BIOGR
     sizes = (
         blocks["person"].rle().struct.field("len").to_numpy(),
         np.bincount(stated["row"].to_numpy(), minlength=len(blocks)),
-        blocks["context"].list.len().fill_null(0).to_numpy(),
     )
+    block_words, features = flattened(blocks["context"])
     chosen = _choose(
         *(running_total(size).astype(np.int64) for size in sizes),
+        block_words,
         stated["fact"].to_numpy().astype(np.int64),
-        (blocks["context"].explode().drop_nulls().to_numpy() >> 8).astype(np.int64),
+        features >> 8,
         blocks["bio"].to_numpy().astype(np.float64),
         probability,
         count,

@@ -16,6 +16,7 @@ from mln import InputError
 from mln.files import PathArgument, read_text
 
 FORMAT_VERSION = 1
+BIOGRAPHICAL = 0.5  # the least probability of a block in a biography
 PEOPLE, MANIFEST = PROFILE_FILES = ("people.jsonl", "profiles.json")
 
 _NOT_PLAIN = re.compile(r"[^a-z0-9]+")
@@ -25,8 +26,18 @@ class _Version(BaseModel):
     format_version: int = FORMAT_VERSION
 
 
+class Rejected(BaseModel):
+    """A fact that the user marked wrong."""
+
+    person: str
+    type: str
+    value: str
+    block: str | None
+
+
 class Manifest(_Version):
     fact_types: FactTypes
+    rejected: list[Rejected] = []
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,76 @@
+"use strict";
+
+// PEOPLE, from people.js, has a row for each person, fullest first: id, name, summary, initials, hue, aliases.
+const SHOWN = 48;
+const PLAIN = { ø: "o", ł: "l", đ: "d", ð: "d", ı: "i", æ: "ae", œ: "oe", þ: "th", ß: "ss" };
+
+const [query, status, results, browse] = ["query", "status", "results", "browse"].map((id) =>
+  document.getElementById(id),
+);
+
+function fold(text) {
+  const letters = text.toLowerCase().normalize("NFKD").replace(/[\p{M}'’]/gu, "");
+  return letters.replace(/[øłđðıæœþß]/g, (letter) => PLAIN[letter]).replace(/[^\p{L}\p{N}]+/gu, " ").trim();
+}
+
+const names = PEOPLE.map((row) => ` ${fold([row[1], ...row.slice(5)].join(" "))} `);
+const texts = PEOPLE.map((row, at) => names[at] + fold(row[2]));
+
+// Whole words of a name come first, then beginnings of them, then anything in a name or summary.
+function find(words) {
+  const whole = words.map((word) => ` ${word} `);
+  const opening = words.map((word) => ` ${word}`);
+  const tiers = [[], [], []];
+  texts.forEach((text, at) => {
+    if (words.every((word) => text.includes(word))) {
+      const named = (word) => names[at].includes(word);
+      tiers[whole.every(named) ? 0 : opening.every(named) ? 1 : 2].push(PEOPLE[at]);
+    }
+  });
+  return [].concat(...tiers);
+}
+
+function element(tag, properties, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children);
+  return node;
+}
+
+function card([id, name, summary, initials, hue]) {
+  const monogram = element("span", { className: `monogram h${hue}`, ariaHidden: "true" }, initials);
+  const words = element("span", {}, element("strong", { dir: "auto" }, name), element("small", {}, summary));
+  return element("li", {}, element("a", { className: "card", href: `people/${id}.html` }, monogram, words));
+}
+
+function search() {
+  const words = fold(query.value).split(" ").filter(Boolean);
+  const found = words.length ? find(words) : [];
+  const count = found.length === 1 ? "1 person" : `${found.length.toLocaleString("en")} people`;
+  const report = found.length > SHOWN ? `The first ${SHOWN} of ${count}` : count;
+  status.textContent = !words.length ? "" : found.length ? report : "Nobody matches. Try fewer words.";
+  results.replaceChildren(...found.slice(0, SHOWN).map(card));
+  browse.hidden = found.length > 0;
+}
+
+query.addEventListener("input", () => {
+  search();
+  // The back button then returns to these results.
+  history.replaceState(null, "", `?${new URLSearchParams({ q: query.value })}`);
+});
+query.form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  results.querySelector("a")?.click();
+});
+document.addEventListener("keydown", (event) => {
+  const stops = [query, ...results.querySelectorAll("a")];
+  const at = stops.indexOf(document.activeElement);
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  const next = event.key === "/" && at !== 0 ? query : at >= 0 && step ? stops[at + step] : null;
+  if (next) {
+    event.preventDefault();
+    next.focus();
+  }
+});
+
+query.value ||= new URLSearchParams(location.search).get("q") ?? "";
+search();
