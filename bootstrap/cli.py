@@ -22,7 +22,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (demo, blocks, seeds, train, summarize, evaluate, explain, evidence):
+for command in (demo, blocks, seeds, train, summarize, site, export, evaluate, explain, evidence):
     app.command()(command)
 
 
