@@ -43,7 +43,7 @@ class Cluster:
         self._call = partial(_run_checked, release_fingerprint())
         self.window = QUEUED_PER_THREAD
 
-    def start(self, item: Any, seen: int) -> Task:
+    def start(self, item: Any, waiting: int) -> Task:
         try:
             self.window = QUEUED_PER_THREAD * max(1, sum(self._client.nthreads().values()))
             future = self._submit(self._call, self._job, pickled(item))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future
@@ -28,19 +29,21 @@ class Processes:
     def __init__(self, function: Callable[[Any], Any], count: int | None, batches_per_process: int) -> None:
         self._function, self._count, self._batches_per_process = function, count, batches_per_process
         self._others: list[_Process] = []
-        self._bereft = False
+        self._started, self._bereft = 0, False
 
     @property
     def window(self) -> int:
         """Wide enough for this process to go on while another is still loading."""
         return 16 + 2 * QUEUED_PER_PROCESS * len(self._others)
 
-    def start(self, item: Any, seen: int) -> Task:
-        if seen >= (len(self._others) + 2) * self._batches_per_process:
-            self._add_process()
-        for process in self._others:
-            if future := process.offer(item):
-                return Task(future.done, partial(self._outcome, future, item))
+    def start(self, item: Any, waiting: int) -> Task:
+        self._started += 1
+        depth = QUEUED_PER_PROCESS if waiting > 1 else 1  # so that all finish together
+        free = [process for process in self._others if process.load() < depth]
+        if not free and self._started + waiting >= (len(self._others) + 2) * self._batches_per_process:
+            free = self._add_process()
+        if free and (future := min(free, key=_Process.load).submit(item)):
+            return Task(future.done, partial(self._outcome, future, item))
         result = self._run_here(item)
         return Task(lambda: True, lambda: result)
 
@@ -48,13 +51,15 @@ class Processes:
         for process in self._others:
             process.close()
 
-    def _add_process(self) -> None:
+    def _add_process(self) -> list[_Process]:
         if self._count is None:
             import loky
 
             self._count = loky.cpu_count()  # which heeds a container's limit
-        if len(self._others) + 1 < self._count and self._job:
-            self._others.append(_Process(self._job))
+        if len(self._others) + 1 >= self._count or not self._job:
+            return []
+        self._others.append(_Process(self._job))
+        return self._others[-1:]
 
     @cached_property
     def _job(self) -> bytes | None:
@@ -88,14 +93,17 @@ class _Process:
             1, initializer=jobs.start_process, initargs=(job, os.getpid()), env=jobs.ONE_THREAD
         )
         self._queued: list[Future[Any]] = []
+        self._is_dead = False
 
-    def offer(self, item: Any) -> Future[Any] | None:
+    def load(self) -> float:
         self._queued = [future for future in self._queued if not future.done()]
-        if len(self._queued) >= QUEUED_PER_PROCESS:
-            return None
+        return math.inf if self._is_dead else len(self._queued)
+
+    def submit(self, item: Any) -> Future[Any] | None:
         try:
             self._queued.append(self._executor.submit(jobs.run_own_job, item))
         except BrokenExecutor:
+            self._is_dead = True
             return None
         return self._queued[-1]
 

@@ -21,8 +21,8 @@ class Pool(Protocol):
     def window(self) -> int:
         """How many items may be started and not yet handed on; this is what bounds memory."""
 
-    def start(self, item: Any, seen: int) -> Task:
-        """Begin on an item. ``seen`` is how many the stream is known to hold."""
+    def start(self, item: Any, waiting: int) -> Task:
+        """Begin on an item, after which at least ``waiting`` more will come."""
 
     def close(self) -> None: ...
 
@@ -31,8 +31,8 @@ class Pool(Protocol):
 class Workers:
     """Where batches run: in ``count`` processes, this one included, or on a ``scheduler``'s cluster.
 
-    ``count`` is by default the number of cores. Starting a process costs about as much as a few batches,
-    so there is one for every ``batches_per_process`` in the stream, and a small input starts none.
+    ``count`` is by default the number of cores. Starting a process costs about as much as two batches,
+    so there is at most one for every ``batches_per_process`` in the stream, and a small input starts none.
 
     >>> list(Workers().map(abs, [-1, 2, -3]))
     [1, 2, 3]
@@ -40,7 +40,7 @@ class Workers:
 
     count: int | None = None
     scheduler: str | None = None
-    batches_per_process: int = 8
+    batches_per_process: int = 3
 
     def __post_init__(self) -> None:
         if self.count is not None and self.count < 1:
@@ -57,13 +57,10 @@ class Workers:
         stream = iter(items)
         started: deque[Task] = deque()
         with closing(self._pool(function)) as pool:
-            ahead = deque(islice(stream, 2 * self.batches_per_process))
-            seen = len(ahead)
+            ahead = deque(islice(stream, 2 * self.batches_per_process + 1))
             while ahead:
-                started.append(pool.start(ahead.popleft(), seen))
-                for item in islice(stream, 1):
-                    ahead.append(item)
-                    seen += 1
+                started.append(pool.start(ahead.popleft(), len(ahead)))
+                ahead.extend(islice(stream, 1))
                 while started and (not ahead or started[0].done() or len(started) >= pool.window):
                     yield started.popleft().result()
 

@@ -49,13 +49,24 @@ class Run:
     def __call__(self, output, **options):
         """Summarise, and give the process of each batch that was computed."""
         self.log.write_text("")
-        summarize_files([self.corpus], output, self.model, **options)
+        summarize_files([self.corpus], output, self.model, **({"workers": Workers(1)} | options))
         return self.log.read_text().split()
 
-    def command(self, output, *options):
+    def command(self, output):
         self.log.write_text("")
         own = ["--model", self.folder / "model", "--evidence", self.evidence]
-        command = [sys.executable, "-m", "bootstrap", "summarize", self.corpus, "-o", output, *own, *options]
+        command = [
+            sys.executable,
+            "-m",
+            "bootstrap",
+            "summarize",
+            self.corpus,
+            "-o",
+            output,
+            *own,
+            "--workers",
+            "1",
+        ]
         return subprocess.run(command, capture_output=True, text=True)
 
 
@@ -66,7 +77,7 @@ def run(tmp_path_factory, corpus):
 
 @pytest.fixture(scope="module")
 def unbroken(run, files_in):
-    assert len(run(run.folder / "unbroken", workers=Workers(1))) == 6
+    assert len(run(run.folder / "unbroken")) == 6
     assert len(read_summary(run.folder / "unbroken").facts) > 100
     return files_in(run.folder / "unbroken")
 
@@ -88,7 +99,7 @@ def full_disk(monkeypatch):
 
 
 def test_two_processes_give_the_files_of_one(run, unbroken, files_in, tmp_path):
-    assert len(set(run(tmp_path, workers=Workers(2, batches_per_process=1)))) == 2
+    assert len(set(run(tmp_path, workers=Workers(2)))) == 2
     assert files_in(tmp_path) == unbroken
 
 

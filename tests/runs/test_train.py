@@ -30,13 +30,24 @@ def unbroken(seeds, corpus, files_in, tmp_path_factory):
 
 
 def test_a_killed_loop_continues(seeds, corpus, unbroken, files_in, tmp_path, capsys):
-    options = ["--seeds", seeds, "--corpus", corpus, "--rounds", str(ROUNDS), "-o", tmp_path]
+    options = [
+        "--seeds",
+        seeds,
+        "--corpus",
+        corpus,
+        "--rounds",
+        str(ROUNDS),
+        "--workers",
+        "1",
+        "-o",
+        tmp_path,
+    ]
     command = [sys.executable, "-m", "bootstrap", "train", *options]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         next(line for line in process.stderr if line.startswith("Round 1"))
         process.kill()
     assert not (tmp_path / "model.mln").exists()
-    train(tmp_path, [seeds], [corpus], rounds=ROUNDS)
+    train(tmp_path, [seeds], [corpus], rounds=ROUNDS, workers=1)
     assert "Continuing after round" in capsys.readouterr().err
     assert files_in(tmp_path) == unbroken
 
