@@ -193,6 +193,7 @@ def learn(
             candidates=candidates,
             max_iterations=max_iterations,
             tolerance=tolerance,
+            seed=seed,
             progress=update,
         )
     fit.model.save(output_file)

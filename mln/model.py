@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
@@ -32,7 +33,7 @@ from mln.language.syntax import Declaration
 from mln.language.writer import Editor, copy_weights
 from mln.learning.report import FitReport
 from mln.learning.training import MAX_ITERATIONS, TOLERANCE, Learner, Penalty
-from mln.notes import inference_notes, splitting_notes
+from mln.notes import inference_notes, model_notes
 from mln.queries import (
     Names,
     Query,
@@ -213,9 +214,12 @@ class Model:
         )
         return grounder.run(), queries
 
+    @cached_property
+    def _own_notes(self) -> list[str]:
+        return model_notes(self._program, self._split_clauses)
+
     def _notes(self, network: Network) -> list[str]:
-        weighted = [] if self._split_clauses else [t for t in self._program.templates if not t.is_weightless]
-        return inference_notes(network) + splitting_notes(self._program, weighted)
+        return inference_notes(network) + self._own_notes
 
     def infer(
         self,
@@ -330,13 +334,20 @@ class Model:
         anchored: bool = False,
         max_iterations: int = MAX_ITERATIONS,
         tolerance: float = TOLERANCE,
+        seed: int = 0,
         progress: Callable[[str], None] | None = None,
         **learning: Unpack[Learning],
     ) -> Fit:
         """Learn weights: :meth:`training`, then :meth:`Training.fit`."""
         training = self.training(worlds, query, **learning)
         return training.fit(
-            l1, l2, anchored=anchored, max_iterations=max_iterations, tolerance=tolerance, progress=progress
+            l1,
+            l2,
+            anchored=anchored,
+            max_iterations=max_iterations,
+            tolerance=tolerance,
+            seed=seed,
+            progress=progress,
         )
 
     def cross_validate(
@@ -408,15 +419,19 @@ class Training:
         warm_start: bool = False,
         max_iterations: int = MAX_ITERATIONS,
         tolerance: float = TOLERANCE,
+        seed: int = 0,
         progress: Callable[[str], None] | None = None,
     ) -> Fit:
         """Maximise the objective less ``l1 * sum |w| + l2 / 2 * sum w^2``, from the file's weights.
 
         ``anchored`` centres both penalties on the file's weights, and ``warm_start`` starts from the
         previous fit's. It stops when five iterations gain less than ``tolerance`` of the objective.
+        ``seed`` matters only where the likelihood is too wide to sum, and its gradient is sampled.
         """
         start, penalty = self._last if warm_start else None, Penalty(l1, l2, anchored)
-        self._last, report = self._learner.fit(penalty, max_iterations, tolerance, start, progress or _ignore)
+        self._last, report = self._learner.fit(
+            penalty, max_iterations, tolerance, start, progress or _ignore, seed
+        )
         return Fit(self._model_with(self._last), report)
 
     def module(self) -> MarkovLogic:

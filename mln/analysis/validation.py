@@ -43,7 +43,7 @@ def cross_validate(
         learner, weights = learner_for([*worlds[:held_out], *worlds[held_out + 1 :]]), None
         for penalty in sorted(set(penalties), reverse=True):
             progress(f"world {held_out + 1} of {len(worlds)}, l1 {penalty.l1:g}")
-            weights, report = learner.fit(penalty, start=weights)
+            weights, report = learner.fit(penalty, start=weights, seed=settings.seed)
             program = read_program(learner.source(weights), learner.network.program.name)
             rules, options = learner.network.worlds[0].assumptions, Options(learner.split_clauses)
             scores = _predict(program, evidence, rules, options, settings, held_out)

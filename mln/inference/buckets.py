@@ -133,7 +133,7 @@ def exchange_children(
 
 
 @inlined
-def _layout(
+def step_layout(
     problem: Problem, space: Workspace, step: int, first: int
 ) -> tuple[int, int, np.ndarray, int, int]:
     """The step's first state, its number of states, its conditional, and its message's start and length."""
@@ -168,23 +168,31 @@ def _exponentiate(values: np.ndarray) -> None:
 
 
 @inlined
+def fill_clique(problem: Problem, space: Workspace, step: int, first: int) -> None:
+    """Make room for a step, and sum its unary potentials, factors and children's messages there."""
+    plan, start = problem.plan, problem.variables.start
+    variable, entries = plan.variable[step], 1
+    for other in plan.separator[plan.separator_start[step] : plan.separator_start[step + 1]]:
+        entries *= start[other + 1] - start[other]
+    space.message_start[step - first + 1] = space.message_start[step - first] + entries
+    entries *= start[variable + 1] - start[variable]
+    space.clique_start[step - first + 1] = space.clique_start[step - first] + entries
+    state, size, clique, _, width = step_layout(problem, space, step, first)
+    for digit in range(size):
+        row = np.uint64(digit) * width
+        for entry in range(width):
+            clique[row + entry] = problem.unary[state + digit]
+    exchange_factors(problem, space, step, clique, problem.tables, 1.0, False)
+    exchange_children(problem, space, step, first, clique, space.up, False)
+
+
+@inlined
 def _upward(problem: Problem, space: Workspace, first: int, end: int, allowed: np.ndarray) -> float:
     """Returns log Z over the allowed states. Conditionals of the others are odds against those."""
-    plan, start, up, total = problem.plan, problem.variables.start, space.up, space.down
+    up, total = space.up, space.down
     for step in range(first, end):
-        variable, entries = plan.variable[step], 1
-        for other in plan.separator[plan.separator_start[step] : plan.separator_start[step + 1]]:
-            entries *= start[other + 1] - start[other]
-        space.message_start[step - first + 1] = space.message_start[step - first] + entries
-        entries *= start[variable + 1] - start[variable]
-        space.clique_start[step - first + 1] = space.clique_start[step - first] + entries
-        state, size, clique, message, width = _layout(problem, space, step, first)
-        for digit in range(size):
-            row = np.uint64(digit) * width
-            for entry in range(width):
-                clique[row + entry] = problem.unary[state + digit]
-        exchange_factors(problem, space, step, clique, problem.tables, 1.0, False)
-        exchange_children(problem, space, step, first, clique, up, False)
+        fill_clique(problem, space, step, first)
+        state, size, clique, message, width = step_layout(problem, space, step, first)
         for entry in range(width):
             up[message + entry], total[message + entry] = -np.inf, 0.0
         for digit in range(size):
@@ -232,7 +240,7 @@ def calibrate(
             continue
         down[space.message_start[end - first - 1]] = 1.0
         for step in range(end - 1, first - 1, -1):
-            state, size, conditional, message, width = _layout(problem, space, step, first)
+            state, size, conditional, message, width = step_layout(problem, space, step, first)
             odds = 0.0
             for digit in range(size):
                 row, total, kept = np.uint64(digit) * width, 0.0, 1.0 if allowed[state + digit] else 0.0
@@ -271,7 +279,7 @@ def _leave_one_out(
     for sweep in range(2):
         for turn in range(end - first):
             step = end - 1 - turn if sweep else first + turn
-            state, size, conditional, message, width = _layout(problem, space, step, first)
+            state, size, conditional, message, width = step_layout(problem, space, step, first)
             share = 1 / (1 + space.odds[step - first])
             clique[: len(conditional)] = 0.0
             exchange_children(problem, space, step, first, clique, departures, False)

@@ -6,7 +6,7 @@ import numpy as np
 
 from mln.compiled import in_threads, kernel
 from mln.grounding.graph import Potentials
-from mln.inference.buckets import Problem, Workspace, exchange_children, exchange_factors
+from mln.inference.buckets import Problem, Workspace, fill_clique, step_layout
 from mln.inference.exact import Elimination
 
 
@@ -27,18 +27,9 @@ def _decode(problem: Problem, space: Workspace, components: np.ndarray, state: n
     for component in components:
         first, end = plan.component_start[component], plan.component_start[component + 1]
         for step in range(first, end):
-            variable, message, width = plan.variable[step], space.message_start[step - first], 1
-            for other in plan.separator[plan.separator_start[step] : plan.separator_start[step + 1]]:
-                width *= start[other + 1] - start[other]
-            space.message_start[step - first + 1], size = (
-                message + width,
-                start[variable + 1] - start[variable],
-            )
-            clique = space.clique[: size * width]
-            for digit in range(size):
-                clique[digit * width : (digit + 1) * width] = problem.unary[start[variable] + digit]
-            exchange_factors(problem, space, step, clique, problem.tables, 1.0, False)
-            exchange_children(problem, space, step, first, clique, space.up, False)
+            fill_clique(problem, space, step, first)
+            _, size, clique, at, count = step_layout(problem, space, step, first)
+            message, width = np.int64(at), np.int64(count)
             for entry in range(width):
                 best = 0
                 for digit in range(1, size):

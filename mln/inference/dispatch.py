@@ -85,7 +85,8 @@ def narrow(elimination: Elimination, spare: float) -> None:
     elimination.is_cheap[costly[excess[costly].cumsum() > spare]] = False
 
 
-def marginals(network: Network, settings: Settings) -> Estimate:
+def marginals(network: Network, settings: Settings, with_auxiliaries: bool = False) -> Estimate:
+    """Auxiliary variables' probabilities mean something only ``with_auxiliaries``, which mixes slower."""
     settings.check()
     graph, potentials = network.graph, network.potentials()
     largest = {"auto": AUTO_CLIQUE, "exact": LARGEST_CLIQUE}.get(settings.method, 0)
@@ -108,6 +109,11 @@ def marginals(network: Network, settings: Settings) -> Estimate:
         with naming_contradictions(network):
             piece = Piece.whole(Scopes.of(graph, potentials), component_of).only(is_wide)
             piece.require_states()
+            if piece.members[-1] >= network.first_auxiliary and not with_auxiliaries:
+                from mln.inference.gates import without_small_circuits
+
+                first_gate = int(piece.members.searchsorted(network.first_auxiliary))
+                piece = piece._replace(scopes=without_small_circuits(piece.scopes, first_gate))
             (_propagate if settings.method == "bp" else _sample)(network, piece, settings, estimate)
     return estimate
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mln.grounding.graph import Factors, Variables, ranges, starts
-from mln.inference.scopes import Scopes
+from mln.grounding.graph import Variables, ranges, starts
+from mln.inference.scopes import Scopes, select
 
 
 class Piece(NamedTuple):
@@ -31,15 +31,9 @@ class Piece(NamedTuple):
             is_chosen[self.component_of],
         )
         sizes = np.diff(start)[inside]
-        states, edges = ranges(start[:-1][inside], sizes), inside[factors.variable]
-        is_kept = edges[factors.start[:-1]]
-        kept = Factors(
-            starts(np.diff(factors.start)[is_kept]),
-            starts(inside)[factors.variable[edges]],
-            factors.stride[edges],
-            factors.offset[is_kept],
-            factors.scale[is_kept],
-        )
+        states, is_kept = ranges(start[:-1][inside], sizes), inside[self.scopes.anchors()]
+        kept = select(factors, is_kept)
+        kept = kept._replace(variable=starts(inside)[kept.variable])
         first_clause, unary = int(is_kept[: self.scopes.first_clause].sum()), self.scopes.unary[states]
         scopes = Scopes(
             Variables(starts(sizes), value[states]), kept, first_clause, unary, self.scopes.tables

@@ -122,5 +122,8 @@ class Sampler:
         between = whole.var(axis=0, ddof=1)
         # Halves double the degrees of freedom, but understate the error if a chain is stuck.
         variance = np.maximum(between / CHAINS, means.var(axis=(0, 1), ddof=1) / (2 * CHAINS))
+        variance = variance.clip(
+            min=(2 * CHAINS * half) ** -2.0
+        )  # So rare a world can be missed by all chains.
         disagrees = between > DISAGREEING_SHARE * probability * (1 - probability)
         return Sample(probability, np.sqrt(variance), disagrees & (np.ptp(whole, axis=0) > DISAGREEING_RANGE))

@@ -17,6 +17,7 @@ from mln.grounding.graph import (
     concatenate,
     indices,
     owners,
+    starts,
 )
 
 
@@ -55,11 +56,11 @@ class Scopes(NamedTuple):
         _find_extremes(self, indices(len(self.tables)), low, high)
         return low, high
 
-    def entries(self, state: np.ndarray) -> np.ndarray:
-        """The table entry that each factor reads when each variable is in its ``state``."""
-        entries = indices(len(self.factors.offset))
-        _find_entries(self, state, entries)
-        return entries
+    def counts(self, state: np.ndarray, scales: np.ndarray) -> np.ndarray:
+        """Table entry -> the sum of ``scales`` over the factors that read it."""
+        counts = np.zeros(len(self.tables))
+        _count_entries(self, state, scales, counts)
+        return counts
 
     def best_states(self, score: np.ndarray) -> np.ndarray:
         """Each variable's first state of highest score."""
@@ -68,7 +69,9 @@ class Scopes(NamedTuple):
         return best[best.searchsorted(first)].astype(np.int32)
 
     def factor_weights(self, state: np.ndarray) -> np.ndarray:
-        return self.factors.scale * self.tables[self.entries(state)]
+        weights = np.empty(len(self.factors.offset))
+        _find_weights(self, state, weights)
+        return weights
 
     def log_weight(self, state: np.ndarray) -> float:
         return float(self.unary[state].sum() + self.factor_weights(state).sum())
@@ -81,6 +84,13 @@ class Scopes(NamedTuple):
         """Of each component."""
         totals = np.bincount(component_of, self.unary[state])
         return totals + np.bincount(component_of[self.anchors()], self.factor_weights(state), len(totals))
+
+
+def select(factors: Factors, is_kept: np.ndarray) -> Factors:
+    arity = np.diff(factors.start)
+    edges = is_kept.repeat(arity)
+    columns = factors.variable[edges], factors.stride[edges], factors.offset[is_kept], factors.scale[is_kept]
+    return Factors(starts(arity[is_kept]), *columns)
 
 
 @inlined
@@ -136,6 +146,12 @@ def _find_extremes(scopes: Scopes, entries: np.ndarray, low: np.ndarray, high: n
 
 
 @kernel
-def _find_entries(scopes: Scopes, state: np.ndarray, entries: np.ndarray) -> None:
-    for factor in range(len(entries)):
-        entries[factor] = entry_at(scopes, factor, state)
+def _find_weights(scopes: Scopes, state: np.ndarray, weights: np.ndarray) -> None:
+    for factor, scale in enumerate(scopes.factors.scale):
+        weights[factor] = scale * scopes.tables[np.uint32(entry_at(scopes, factor, state))]
+
+
+@kernel
+def _count_entries(scopes: Scopes, state: np.ndarray, scales: np.ndarray, counts: np.ndarray) -> None:
+    for factor, scale in enumerate(scales):
+        counts[np.uint32(entry_at(scopes, factor, state))] += scale

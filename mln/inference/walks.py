@@ -24,7 +24,7 @@ from mln.inference.scopes import Scopes
 
 # The preference for a change that breaks 0, 1, 2, ... more constraints than the best one. Never zero.
 PREFERENCE = np.exp(-1.5 * np.arange(24))
-REACH = 4.0  # A walk may do REACH / u times the work of its first change, u being uniform in (0, 1].
+REACH = 8.0  # A walk may do REACH / u times the work of its first change, u being uniform in (0, 1].
 FORTH, BACK, AGAIN = range(3)
 
 

@@ -11,7 +11,7 @@ Each is set up once as a few *parts*: copies of pieces of the graph, each compon
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -20,9 +20,13 @@ from mln.grounding.circuits import DEFINITION
 from mln.grounding.graph import Potentials, add_terms, count_terms, owners
 from mln.grounding.network import Network
 from mln.grounding.subgraph import Selection, Subgraph, fixed_values, subgraph
+from mln.inference.dispatch import SPARE_ENTRIES, narrow
 from mln.inference.exact import LARGEST_CLIQUE, Elimination
 from mln.learning.lone import lone_copies
 from mln.learning.neighbourhoods import is_near, one_by_one, touches_hard
+
+if TYPE_CHECKING:
+    from mln.learning.draws import SampledPart
 
 OBJECTIVES = ("pseudo-likelihood", "likelihood")
 SHARED_CLIQUE = 1 << 17  # Entries; past this, fixing a cluster's observed variables in turn is cheaper.
@@ -44,6 +48,7 @@ class Objective:
         """``merge_alike`` is sound only while all unary potentials come from the formulas."""
         self.network, self.name, self.world_weights = network, name, world_weights
         self.parts: list[Part] = []
+        self.sampled: list[SampledPart] = []  # for the parts that elimination leaves alone
         self.constants = np.zeros(len(network.tables))  # entry -> its count outside any inference
         importance = _variable_weights(network, world_weights)
         if name == "likelihood":
@@ -89,10 +94,18 @@ class Objective:
 
     def _add(self, selection: Selection) -> None:
         part = self._part(selection)
-        if not part.elimination.is_cheap.all():
+        if self.name == "likelihood":
+            narrow(part.elimination, SPARE_ENTRIES)
+            if self.sampled or not part.elimination.is_cheap.all():
+                from mln.learning.draws import SampledPart
+
+                part.elimination.is_cheap[:] = False
+                components = part.elimination.component_of, part.coefficients
+                self.sampled.append(SampledPart(self.network, part.copy, part.member, *components))
+        elif not part.elimination.is_cheap.all():
             variables = part.member[part.elimination.component_of == part.elimination.is_cheap.argmin()]
             tied = f"the {len(variables):,} variables tied to {self.network.variable_names(variables[:1])[0]}"
-            advice = "use the pseudo-likelihood, with fewer latent atoms"
+            advice = "use the likelihood, which samples them, or leave fewer atoms latent"
             raise InputError(f"{tied} are too entangled to sum over; {advice}", self.network.program.name)
         self.parts.append(part)
         self.constants += part.copy.constants
@@ -119,8 +132,13 @@ class Objective:
         if len(left := np.flatnonzero(is_left & is_observed)):
             self._add(one_by_one(network, left, fixed < 0, importance))
 
-    def evaluate(self, potentials: Potentials) -> tuple[float, np.ndarray, np.ndarray]:
-        """The objective, and its derivatives in the unary potentials and in the tables."""
+    def evaluate(
+        self, potentials: Potentials, with_sampled: bool = True
+    ) -> tuple[float, np.ndarray, np.ndarray]:
+        """The objective, and its derivatives in the unary potentials and in the tables.
+
+        In a sampled part, the draws' mean log weight stands in for log Z: its derivatives are the same.
+        """
         graph = self.network.graph
         value = float(self.constants[self._constant_entries] @ potentials.tables[self._constant_entries])
         mass, counts = np.zeros(graph.state_count), self.constants.copy()
@@ -132,6 +150,8 @@ class Objective:
             counts += result.counts
             count_terms(copy.graph.variables, copy.graph.terms, result.mass, counts)
             mass += np.bincount(copy.states, result.mass, len(mass))
+        if with_sampled:
+            value += sum(part.add_means(potentials, mass, counts) for part in self.sampled)
         count_terms(graph.variables, self.terms, mass, counts)
         return value, mass, counts
 

@@ -23,7 +23,7 @@ class FormulaReport(NamedTuple):
 @dataclass(frozen=True)
 class FitReport:
     objective: str
-    value: float  # of the objective, before the penalty
+    value: float  # of the objective, before the penalty; NaN where its gradient was sampled
     penalty: float
     iterations: int
     converged: bool
@@ -45,7 +45,8 @@ class FitReport:
             lines.append(f"{line:>6} {supported:>11} {f'{nonzero:,} of {count:,}':>17} {shown:>10}  {text}")
         ending = "converged" if self.converged else "not converged"
         zeros = f"{self.weight_count - self.nonzero:,} of {self.weight_count:,} weights are zero"
-        summary = f"{self.objective} {self.value:.6g}, penalty {self.penalty:.6g}"
+        value = "by sampled gradients" if np.isnan(self.value) else f"{self.value:.6g}"
+        summary = f"{self.objective} {value}, penalty {self.penalty:.6g}"
         return "\n".join([*lines, f"{summary}; {ending} after {self.iterations} iterations; {zeros}"])
 
 

@@ -27,7 +27,7 @@ from mln.learning.report import FitReport, formula_reports
 # Without a penalty, weights past this are tested for running away; e^-4 is still a fiftieth.
 SUSPECT_WEIGHT = 4.0
 MAX_SUSPECTS = 20
-MAX_ITERATIONS = 500
+MAX_ITERATIONS = 1000
 TOLERANCE = 1e-7
 
 
@@ -90,6 +90,7 @@ class Learner:
         tolerance: float = TOLERANCE,
         start: np.ndarray | None = None,
         progress: Callable[[str], None] = lambda detail: None,
+        seed: int = 0,
     ) -> tuple[np.ndarray, FitReport]:
         """All weights at the optimum, starting from ``start`` or else from the file's."""
         l1, l2, anchored = penalty
@@ -108,12 +109,22 @@ class Learner:
 
         first = torch.from_numpy((parameters.initial if start is None else start)[parameters.free]) - centre
         curvature = torch.from_numpy(parameters.curvature[parameters.free])
-        minimum = minimise(
-            loss, first, curvature, l1, l2, max_iterations, tolerance,
-            lambda iteration, value: progress(f"iteration {iteration}, objective {-value:.6g}"),
-        )  # fmt: skip
-        if not (l1 or l2):
-            self._require_finite(loss, minimum.point, minimum.value)
+        if self.objective.sampled:
+            from mln.learning.sampled import SampledFit
+
+            fit = SampledFit(self.objective, parameters, weights, l1, l2)
+            minimum = fit.run(first.numpy(), max_iterations, seed, progress)
+            if not (l1 or l2):
+                self._require_finite(
+                    lambda far: fit.rise(minimum.point.numpy(), far.numpy()), minimum.point, 0.0
+                )
+        else:
+            minimum = minimise(
+                loss, first, curvature, l1, l2, max_iterations, tolerance,
+                lambda iteration, value: progress(f"iteration {iteration}, objective {-value:.6g}"),
+            )  # fmt: skip
+            if not (l1 or l2):
+                self._require_finite(loss, minimum.point, minimum.value)
         weights[parameters.free] = (centre + minimum.point).numpy()
         formulas = formula_reports(self.network, parameters, weights)
         value = minimum.penalty - minimum.value
