@@ -28,13 +28,13 @@ class Learning(Section):
 
 class Supervision(Section):
     # Infoboxes are incomplete, so only this share of the phrases that match nothing count as "no fact".
-    negative_share: float = Field(0.4, ge=0, le=1)
+    negative_share: float = Field(0.5, ge=0, le=1)
     keyword_facts: bool = True  # whether "her brother Tom" is a fact even if no seed lists it
     blocks_per_seed: int = Field(12, ge=1)
-    most_blocks: int = Field(4000, ge=1)  # of the seeds' own, and again of the corpus: this sets the memory
-    unknown_bio: Literal["latent", "dropped"] = (
-        "latent"  # a person's block that may or may not be their biography
-    )
+    # Of the seeds' own blocks, and again of the corpus's. This is what sets training's time and memory.
+    most_blocks: int = Field(4000, ge=1)
+    # What becomes of a block that may or may not be a person's biography.
+    unknown_bio: Literal["latent", "dropped"] = "latent"
 
 
 class Loop(Section):
@@ -42,12 +42,10 @@ class Loop(Section):
     confidence: float = Field(0.85, gt=0, le=1)  # that one block must give a fact, or a biography block
     agreed_confidence: float = Field(0.6, gt=0, le=1)  # enough for a fact that two documents state
     facts_per_type: int = Field(60, ge=1)  # promoted in one round
-    doubt: float = Field(
-        0.2, ge=0, le=1
-    )  # a fact that the last model found this likely is not taught as wrong
-    tolerance: float = Field(
-        0.05, ge=0, le=1
-    )  # how far consistency, or F1 on a dev file, may fall below its best
+    # A fact that the previous round found this likely is never taught as "no fact".
+    doubt: float = Field(0.4, ge=0, le=1)
+    # How far consistency, or F1 on a dev file, may fall below its best before the loop stops.
+    tolerance: float = Field(0.05, ge=0, le=1)
 
 
 class Settings(Section):
