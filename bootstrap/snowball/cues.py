@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bootstrap.joint.columns import Flags, Indexes, among, latest, running_total, soonest
+from bootstrap.joint.columns import Flags, Indexes, among, latest, running_total
 from bootstrap.joint.reading import Reading
 from bootstrap.text import stem
 from bootstrap.text.annotations import ROLES, TAGS
@@ -44,7 +44,7 @@ def find_cues(reading: Reading) -> Cues:
         # "Son" signals a child, but "son of" its converse, a parent.
         if converse := reading.fact_types.get(fact_type.converse or ""):
             keyword = np.where(precedes_of, _spelt(reading, converse.keywords), own)
-        before, after = latest(keyword)[start], soonest(own)[unit]
+        before, after = latest(keyword)[start], _soonest(own)[unit]
         distance = np.where(before >= first, start - before, len(keyword) + SUGGESTING_REACH)
         leads = (distance <= CONFIRMING_REACH) & (clauses[start] == clauses[before + 1])
         follows = (after < last) & (after - unit <= 3) & (clauses[after] == clauses[unit])
@@ -76,6 +76,11 @@ def _governors(reading: Reading, linking: Flags) -> Indexes:
     is_object = among(units.role, ROLES, "pobj dobj") & ~is_possessor & ~units.is_pronoun
     found = (word > 0) & (start - word <= STATING_REACH) & _names_person(reading, owner)
     return np.where(found & ~is_possessor[unit] & ~is_object[owner], word, -1)
+
+
+def _soonest(flags: Flags) -> Indexes:
+    """For each position, the first flagged position after it, or the length."""
+    return (len(flags) - 1 - latest(flags[::-1]))[::-1]
 
 
 def _spelt(reading: Reading, words: tuple[str, ...]) -> Flags:
@@ -112,7 +117,7 @@ def descriptions(reading: Reading) -> tuple[Flags, Flags]:
     describing = units.of_kind("noun nationality")
     modifying = describing | ((units.kind < 0) & among(units.tag, TAGS, "DT JJ JJS RB CC , HYPH NN SYM"))
     before = latest(~modifying)[unit]
-    is_title = _names_person(reading, soonest(~describing)[unit])
+    is_title = _names_person(reading, _soonest(~describing)[unit])
     is_apposition = _names_person(reading, before) & among(units.tag, TAGS, ",").take(before + 1, mode="clip")
     is_predicate = _spelt(reading, _LINKING_WORDS)[before] & _names_person(
         reading, latest(units.is_subject)[unit]
