@@ -4,10 +4,11 @@ from mln.analysis.check import CheckReport, check
 from mln.analysis.explain import Explanation
 from mln.analysis.scores import Scores, evaluate
 from mln.errors import InputError
+from mln.fitting import Fit, Training
 from mln.grounding.evidence import Evidence
 from mln.language.syntax import Declaration
 from mln.learning.report import FitReport
-from mln.model import Fit, Model, Training, write_db
+from mln.model import Model, write_db
 from mln.queries import Reading
 from mln.results import Marginals, MostProbable
 

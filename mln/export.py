@@ -1,16 +1,45 @@
-"""Evidence as a .db file, to read, to keep or to give to the command line."""
+"""Evidence as a .db file, and weights as a frame."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from mln.grounding.evidence import Evidence, spell_atoms
 from mln.grounding.ground import read_worlds
 from mln.grounding.world import Assumptions, World
+from mln.language.constants import plain
 from mln.language.program import Program
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+def weights_frame(program: Program) -> pl.DataFrame:
+    import polars as pl
+
+    schema = pl.Schema(
+        {"index": pl.Int64(), "formula": pl.String(), "constants": pl.List(pl.String), "weight": pl.Float64()}
+    )
+    frames = [pl.DataFrame(schema=schema)]
+    for index, template in enumerate(program.templates):
+        own = np.inf if template.hard else template.weight
+        frames.append(pl.DataFrame([(index, template.text, [], own)], schema, orient="row"))
+        codes, weights = template.instances.codes, template.instances.weights
+        if len(weights):
+            domains = (program.domains[template.typed.types[name]].keys for name in template.parameters)
+            texts = (pl.Series([str(plain(key)) for key in keys]) for keys in domains)
+            constants = pl.concat_list(
+                [pl.lit(text[column]) for text, column in zip(texts, codes, strict=True)]
+            )
+            listed = pl.select(
+                index=index, formula=pl.lit(template.text), constants=constants, weight=weights
+            )
+            frames.append(listed.cast(schema))
+    return pl.concat(frames).filter(pl.col("weight") != 0)
 
 
 def database_text(program: Program, evidence: Evidence, query: tuple[str, ...]) -> str:
@@ -30,7 +59,7 @@ def _lines(world: World, name: str) -> Iterator[str]:
             yield f"{value!r} = {atom}"
         else:
             yield {1.0: "", 0.0: "!"}.get(value, "?" if math.isnan(value) else f"{value!r} ") + atom
-    # An empty table is closed, but a predicate that a file never mentions is summed out: one false atom closes it.
+    # A predicate that a file never mentions is summed out, so an empty table needs one false atom.
     is_plain = declared.kind == "predicate" and not (declared.exclusive or declared.where)
     if is_plain and not len(listing.atoms) and name not in world.assumptions.query:
         members = [world.members(type_name)[:1] for type_name in declared.types]

@@ -2,28 +2,24 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack
-
-import numpy as np
+from typing import TYPE_CHECKING, Any, Unpack
 
 from mln.analysis.explain import Explanation, Reason, explain
 from mln.analysis.graphs import markov_network
 from mln.analysis.scores import Scores
 from mln.analysis.validation import Fold, cross_validate
 from mln.errors import InputError
-from mln.export import database_text
+from mln.export import database_text, weights_frame
 from mln.files import PathArgument, read_text, write_text
+from mln.fitting import Fit, Learning, Training, learner_for, silently
 from mln.grounding.evidence import Evidence
 from mln.grounding.frames import key_of
 from mln.grounding.ground import Grounder, Options, read_worlds
 from mln.grounding.network import Network
-from mln.grounding.world import Assumptions
 from mln.inference import dispatch
 from mln.language.constants import NEEDLESS_QUOTES, plain
 from mln.language.program import Program
@@ -31,8 +27,7 @@ from mln.language.reader import read_program
 from mln.language.source import Source, read_source
 from mln.language.syntax import Declaration
 from mln.language.writer import Editor, copy_weights
-from mln.learning.report import FitReport
-from mln.learning.training import MAX_ITERATIONS, TOLERANCE, Learner, Penalty
+from mln.learning.training import MAX_ITERATIONS, TOLERANCE, Penalty
 from mln.notes import inference_notes, model_notes
 from mln.queries import (
     Names,
@@ -49,19 +44,6 @@ from mln.results import Marginals, MostProbable
 if TYPE_CHECKING:
     import networkx as nx
     import polars as pl
-
-    from mln.learning.module import MarkovLogic
-
-
-class Learning(TypedDict, total=False):
-    """What learning maximises."""
-
-    objective: str  # "pseudo-likelihood", the default, or "likelihood"
-    unit_clauses: bool  # whether to add each query predicate's unit formula; true by default
-    latent: Names  # predicates whose unlisted atoms are summed out
-    candidates: bool  # whether the listed atoms of the query predicates are the only ones
-    world_weights: Sequence[float] | None  # what each world's term is multiplied by
-    only_nonzero: bool  # whether to learn just the weights that are non-zero in the file
 
 
 class Model:
@@ -93,7 +75,7 @@ class Model:
 
     def __repr__(self) -> str:
         program = self._program
-        return f"<Model {program.name}: {len(program.declarations)} predicates, {len(program.templates)} formulas>"
+        return f"<Model {program.name}: {len(program.templates)} formulas>"
 
     @property
     def name(self) -> str:
@@ -133,33 +115,7 @@ class Model:
     def weights(self) -> pl.DataFrame:
         """The non-zero weights: ``index`` in :attr:`formulas`, ``formula``, the ``constants`` of its
         ``+`` variables, and ``weight``, which is infinite for a hard formula."""
-        import polars as pl
-
-        schema = {
-            "index": pl.Int64,
-            "formula": pl.String,
-            "constants": pl.List(pl.String),
-            "weight": pl.Float64,
-        }
-        frames, program = [pl.DataFrame(schema=schema)], self._program
-        for index, template in enumerate(program.templates):
-            own = [(index, template.text, [], np.inf if template.hard else template.weight)]
-            frames.append(pl.DataFrame(own, schema, orient="row"))
-            if len(template.instances.weights):
-                domains = (self.constants(template.typed.types[name]) for name in template.parameters)
-                columns = [
-                    pl.Series(list(map(str, keys))).gather(codes)
-                    for keys, codes in zip(domains, template.instances.codes, strict=True)
-                ]
-                constants = pl.concat_list([pl.lit(column) for column in columns])
-                listed = pl.select(
-                    index=index,
-                    formula=pl.lit(template.text),
-                    constants=constants,
-                    weight=template.instances.weights,
-                )
-                frames.append(listed.cast(pl.Schema(schema)))
-        return pl.concat(frames).filter(pl.col("weight") != 0)
+        return weights_frame(self._program)
 
     def _edited(self, source: Source) -> Model:
         return _from_source(source, self._program.name, self._split_clauses)
@@ -294,35 +250,14 @@ class Model:
         )
 
     def graph(self, evidence: Evidence, query: Names, **reading: Unpack[Reading]) -> nx.Graph:
-        """The ground network: a node for each variable, and an edge, with its ``formulas``, between neighbours."""
+        """The ground network: variables as nodes, and between neighbours an edge with its ``formulas``."""
         return markov_network(self._ground(evidence, query, **reading)[0])
-
-    def _learner(
-        self,
-        worlds: Sequence[Evidence],
-        query: Names,
-        objective: str = "pseudo-likelihood",
-        unit_clauses: bool = True,
-        latent: Names = (),
-        candidates: bool = False,
-        world_weights: Sequence[float] | None = None,
-        only_nonzero: bool = False,
-    ) -> Learner:
-        program = self._program
-        worlds = [worlds] if isinstance(worlds, str | os.PathLike | Mapping) else list(worlds)
-        if not (asked := predicate_names(program, query, "query")):
-            raise InputError("there is nothing to learn; name the predicates to predict", "query")
-        rules = Assumptions(
-            asked, frozenset(predicate_names(program, latent, "latent")), candidates=candidates, training=True
-        )
-        options = Options(self._split_clauses, only_listed=only_nonzero)
-        return Learner(
-            program, worlds, rules, options, objective, unit_clauses and not only_nonzero, world_weights
-        )
 
     def training(self, worlds: Sequence[Evidence], query: Names, **learning: Unpack[Learning]) -> Training:
         """Ground the training worlds once, for any number of fits."""
-        return Training(self, self._learner(worlds, query, **learning))
+        return Training(
+            learner_for(self._program, self._split_clauses, worlds, query, learning), self._edited
+        )
 
     def fit(
         self,
@@ -369,11 +304,11 @@ class Model:
         if "world_weights" in learning:
             raise InputError("cross-validation weighs all worlds alike; drop world_weights")
         folds = cross_validate(
-            lambda others: self._learner(others, query, **learning),
+            lambda others: learner_for(self._program, self._split_clauses, others, query, learning),
             worlds,
             [Penalty(float(one), float(other)) for one in l1 for other in l2],
             dispatch.Settings(method, samples, seed),
-            progress or _ignore,
+            progress or silently,
         )
         return pl.DataFrame(
             [(*fold[:-1], *fold.scores) for fold in folds],
@@ -392,54 +327,3 @@ def write_db(model: Model, evidence: Evidence, path: PathArgument, query: Names 
     An empty table gets one false atom, which closes it, unless its predicate is in ``query``.
     """
     write_text(path, database_text(model._program, evidence, predicate_names(model._program, query, "query")))
-
-
-@dataclass(frozen=True)
-class Fit:
-    model: Model
-    report: FitReport
-
-
-class Training:
-    """Training worlds, ground once."""
-
-    def __init__(self, model: Model, learner: Learner) -> None:
-        self._model, self._learner = model, learner
-        self._last: np.ndarray | None = None
-
-    def _model_with(self, weights: np.ndarray) -> Model:
-        return self._model._edited(self._learner.source(weights))
-
-    def fit(
-        self,
-        l1: float = 0.5,
-        l2: float = 0.0,
-        *,
-        anchored: bool = False,
-        warm_start: bool = False,
-        max_iterations: int = MAX_ITERATIONS,
-        tolerance: float = TOLERANCE,
-        seed: int = 0,
-        progress: Callable[[str], None] | None = None,
-    ) -> Fit:
-        """Maximise the objective less ``l1 * sum |w| + l2 / 2 * sum w^2``, from the file's weights.
-
-        ``anchored`` centres both penalties on the file's weights, and ``warm_start`` starts from the
-        previous fit's. It stops when five iterations gain less than ``tolerance`` of the objective.
-        ``seed`` matters only where the likelihood is too wide to sum, and its gradient is sampled.
-        """
-        start, penalty = self._last if warm_start else None, Penalty(l1, l2, anchored)
-        self._last, report = self._learner.fit(
-            penalty, max_iterations, tolerance, start, progress or _ignore, seed
-        )
-        return Fit(self._model_with(self._last), report)
-
-    def module(self) -> MarkovLogic:
-        """The objective as a ``torch.nn.Module``, to train together with networks that score atoms."""
-        from mln.learning.module import MarkovLogic
-
-        return MarkovLogic(self._learner, self._model_with)
-
-
-def _ignore(detail: str) -> None:
-    pass

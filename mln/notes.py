@@ -8,6 +8,7 @@ from mln.grounding.network import Network
 from mln.language.clauses import splitting_matters
 from mln.language.constants import spell
 from mln.language.program import Program, Template
+from mln.language.reader import WEIGHT
 
 MAX_NAMED = 20
 
@@ -35,19 +36,30 @@ def inference_notes(network: Network) -> list[str]:
             )
             near = difflib.get_close_matches(new[0], known, n=1, cutoff=0.4)
             advice = f"did you mean {near[0]}?" if near else "check the spelling"
-            notes.append(
-                f"warning: the evidence has a {type_name} that the model never mentions: {', '.join(new)}; {advice}"
-            )
+            notes.append(f"warning: the model never mentions the {type_name} {', '.join(new)}; {advice}")
     return notes
 
 
-def splitting_notes(program: Program, templates: list[Template]) -> list[str]:
+def _listed(templates: list[Template]) -> str:
+    named = ", ".join(f"`{template.text}` ({template.place})" for template in templates[:MAX_NAMED])
+    return named + f" and {len(templates) - MAX_NAMED} more" * (len(templates) > MAX_NAMED)
+
+
+def splitting_notes(templates: list[Template]) -> list[str]:
     """Name the formulas that Alchemy would read differently."""
-    for template in templates:
-        if (template, "splits") not in program.cache:
-            program.cache[template, "splits"] = splitting_matters(template)
-    named = [f"`{t.text}` ({t.place})" for t in templates if program.cache[t, "splits"]]
-    if not named:
-        return []
-    listed = ", ".join(named[:MAX_NAMED]) + f" and {len(named) - MAX_NAMED} more" * (len(named) > MAX_NAMED)
-    return [f"Alchemy would share the weight among the clauses of {listed}; --split-clauses reads them so"]
+    listed = _listed([template for template in templates if splitting_matters(template)])
+    return [
+        f"Alchemy would share the weight among the clauses of {listed}; --split-clauses reads them so"
+    ] * bool(listed)
+
+
+def model_notes(program: Program, split_clauses: bool) -> list[str]:
+    """What inference should say of the model, whatever the evidence."""
+    weighted = [template for template in program.templates if not template.is_weightless]
+    unweighted = [
+        one for one in program.templates if one.is_weightless and not WEIGHT.match(one.statement.text)
+    ]
+    notes = [f"ignored, for want of a weight: {_listed(unweighted)}; write one, or run learn"] * bool(
+        unweighted
+    )
+    return notes + ([] if split_clauses else splitting_notes(weighted))

@@ -114,7 +114,7 @@ def read_queries(program: Program, query: Names) -> tuple[Program, dict[str, Que
             len(program.source.lines) - 1,
             [f"{name}({types})", f"{name}({', '.join(variables)}) <=> ({typed.text})."],
         )
-        queries[text] = Query(name, (name,), formula=typed)
+        queries[text] = Query(name, tuple(one for one in opens if one not in program.guards), formula=typed)
     if not queries:
         raise InputError("there is nothing to answer; name a predicate, an atom or a formula", "query")
     if editor is not None and editor.after:
@@ -135,7 +135,8 @@ def assumptions_for(
     )
     if opened & shut:
         raise InputError(f"{min(opened & shut)} is given as both open and closed; choose one")
-    return Assumptions(asked, opened, shut, candidates)
+    defined = {query.predicate for query in queries.values() if query.formula}
+    return Assumptions(asked, opened | defined, shut, candidates)
 
 
 def read_ground_atom(program: Program, atom: str | Sequence[Key]) -> tuple[str, list[Key]]:

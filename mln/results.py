@@ -60,7 +60,7 @@ class _Answers(Mapping[str, "pl.DataFrame"]):
 
 
 class Marginals(_Answers):
-    """For each query, a frame of the atoms that evidence leaves open: their arguments, then ``probability``."""
+    """For each query, a frame of its open atoms: their arguments, then ``probability``."""
 
     def __init__(
         self, network: Network, queries: dict[str, Query], estimate: Estimate, notes: list[str]

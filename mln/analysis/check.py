@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -85,7 +86,8 @@ def check(
         _warn(
             report, template, "can never fire, as it has the same truth in every world; correct or remove it"
         )
-    report.notes += [] if split_clauses else splitting_notes(program, program.templates)
+    report.notes += [] if split_clauses else splitting_notes(program.templates)
+    report.warnings += _likely_misspelt(program)
     report.summary = f"{len(program.declarations)} declarations and {len(program.templates)} formulas"
     if not evidence:
         for template in program.templates:
@@ -117,6 +119,16 @@ def _warn(report: CheckReport, template: Template, message: str) -> None:
     report.warnings.append(str(template.place.error(f"warning: `{template.text}` {message}")))
 
 
+def _likely_misspelt(program: Program) -> Iterator[str]:
+    """A misspelt atom alone on its line declares a new predicate, with its variables as types."""
+    for name, declared in program.declarations.items():
+        others = [other for other in program.declarations.values() if other is not declared]
+        if name in program.used or any(set(declared.types) & set(other.types) for other in others):
+            continue
+        for near in difflib.get_close_matches(name, [other.name for other in others], n=1, cutoff=0.8):
+            yield f"{declared.place}: warning: this declares an unused {name}; did you mean {near}?"
+
+
 def _is_constant(template: Template, program: Program) -> bool:
     """Whether logic, or the exactly-one rule of ``!``, leaves the formula one truth value."""
     formula, leaves = template.typed.formula, syntax.leaves(template.typed.formula)
@@ -124,12 +136,12 @@ def _is_constant(template: Template, program: Program) -> bool:
         isinstance(node, syntax.Exists) for node in syntax.walk(formula)
     ):
         return False
-    rivals = {}
-    for leaf in leaves:
-        declared = program.declarations[leaf.predicate] if isinstance(leaf, Atom) else None
-        if isinstance(leaf, Atom) and declared and declared.exclusive:
-            if all(isinstance(leaf.arguments[position], Constant) for position in declared.exclusive):
-                rivals[leaf] = Slot.of(leaf, declared)
+    atoms = [(leaf, program.declarations[leaf.predicate]) for leaf in leaves if isinstance(leaf, Atom)]
+    rivals = {
+        atom: Slot.of(atom, declared)
+        for atom, declared in atoms
+        if declared.exclusive and all(isinstance(atom.arguments[at], Constant) for at in declared.exclusive)
+    }
     outcomes = set()
     for truths in product((False, True), repeat=len(leaves)):
         truth = dict(zip(leaves, truths, strict=True))
@@ -188,8 +200,8 @@ def _missing_consequents(template: Template, world: World) -> Iterator[str]:
         if rows.count:
             example = ground_text(template, rows, 0, world.vocabularies)
             yield (
-                f"has {rows.count:,} grounding(s) whose consequent cannot exist, such as {example}, which only"
-                f" count against the premise; add {guard.predicate} to the premise"
+                f"has {rows.count:,} grounding(s) whose consequent cannot exist, such as {example},"
+                f" which only count against the premise; add {guard.predicate} to the premise"
             )
 
 
@@ -228,6 +240,10 @@ def _exactness(network: Network, is_whole: bool) -> str:
     elimination = Elimination(network.graph, len(network.tables))
     if wide := int((~elimination.is_cheap[elimination.component_of[: network.first_auxiliary]]).sum()):
         return f"inference will not be exact for {'at least ' * (not is_whole)}{wide:,} of the variables"
+    values = elimination.run(network.potentials()).values
+    if np.isneginf(values).any():
+        raise network.contradiction(np.flatnonzero(elimination.component_of == values.argmin()))
     if not is_whole:
         return "too large to tell whether inference will be exact, which is unlikely"
-    return f"inference will be exact (the largest clique has {np.max(elimination.plan.largest, initial=0):,.0f} states)"
+    largest = np.max(elimination.plan.largest, initial=0)
+    return f"inference will be exact (the largest clique has {largest:,.0f} states)"

@@ -70,7 +70,7 @@ def explain(
         if values[component] == -np.inf:
             raise network.contradiction(np.flatnonzero(elimination.component_of == component))
     else:
-        probability = dispatch.marginals(network, settings).probability
+        probability = dispatch.marginals(network, settings, with_auxiliaries=True).probability
 
     reasons, marginal = [], probability[states]
     for grounding in near:
@@ -119,7 +119,8 @@ def _isolate(grounder: Grounder, variable: int) -> Iterator[_Grounding]:
         if batch.literals is not None:
             rows = np.unique(batch.literals.owner[is_reached[batch.literals.signal >> 32]])
         else:
-            rows = np.flatnonzero(np.equal(batch.slots, variable).any(axis=0))
+            assert batch.slots is not None
+            rows = np.flatnonzero((batch.slots == variable).any(axis=0))
         for row in rows.tolist():
             number = [(offsets[row] - shared.start) // shared.size]
             offsets[row] = start = grounder.tables[-1].end

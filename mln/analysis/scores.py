@@ -108,8 +108,8 @@ def _records(path: PathArgument) -> Iterator[tuple[Place, object, str | None]]:
     suffix = Path(path).suffix.lower()
     if suffix not in (".csv", ".jsonl"):
         for place, code in _code_lines(path):
-            atom, *number = [code] if code.endswith(")") else code.rsplit(maxsplit=1)
-            yield place, atom, number[0] if number else None
+            atom, *rest = [code] if code.endswith(")") else code.rsplit(maxsplit=1)
+            yield place, atom, rest[0] if rest else None
         return
     lines = [
         (number, line) for number, line in enumerate(read_text(path).split("\n"), 1) if line.strip(" ,;")

@@ -30,7 +30,7 @@ SAME = {
 INSTEAD = {
     r"-f": "list the atoms after -q, or list them in the evidence and add --candidates",
     r"-simtp|-numRuns|-numSwap|-subInterval": "use --method mcsat",
-    r"-lazy.*|-memLimit|-withEM": "drop it: only groundings that matter are made, and `?` atoms are summed out",
+    r"-lazy.*|-memLimit|-withEM": "drop it: grounding is always sparse, and `?` atoms are summed out",
     r"-maxSeconds|-mws.*|-tries|-targetWt|-hard|-heuristic|-tabuLength": "use --time-limit",
     r"-.*[mM]inSteps|-burn.*|-numChains|-gamma|-epsilon.*|-frac.*|-ss.*|-sa.*|-numSolutions": "use --samples",
     r"-[dg]?(NumIter|MaxIter)": "use --max-iterations",
@@ -43,8 +43,8 @@ INSTEAD = {
     r"-lifted|-useHC|-useCT|-conv.*": "use --method bp",
 }
 PENALTY_NOTE = (
-    "the default penalty here is --l1 0.5, where Alchemy has a Gaussian prior (standard deviation 100 with -g,"
-    " 2 with -d); -priorStdDev S gives that prior"
+    "the default penalty here is --l1 0.5, where Alchemy has a Gaussian prior (standard deviation"
+    " 100 with -g, 2 with -d); -priorStdDev S gives that prior"
 )
 HELP = f"Alchemy's flags work too: {' '.join(SAME)} -priorStdDev."
 

@@ -106,7 +106,10 @@ class Circuit:
                 if predicate not in self.world.atoms:
                     yield Match(predicate, arguments, not negated)
                 elif not negated:
-                    yield Match(*Slot.of(formula, self.world.program.declarations[predicate]))
+                    declared = self.world.program.declarations[predicate]
+                    yield Match(*Slot.of(formula, declared))
+                    if declared.where and len(self.world.relation(declared.where).columns) == len(arguments):
+                        yield Match(declared.where, arguments)
             case Comparison() if names.issuperset(free_variables(formula)):
                 yield Test(formula, not negated)
 

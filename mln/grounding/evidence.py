@@ -81,7 +81,7 @@ def read_evidence(program: Program, evidence: Evidence, vocabularies: Vocabulari
     """One world's listings. A predicate has one exactly when the evidence mentions it."""
     declarations = program.declarations
     if not isinstance(evidence, Mapping):
-        paths = [evidence] if _is_path(evidence) else evidence if evidence is not None else []
+        paths: Any = [evidence] if _is_path(evidence) else evidence if evidence is not None else []
         if not isinstance(paths, Sequence) or not all(map(_is_path, paths)):
             raise InputError("this is not evidence; give .db paths, or a mapping from predicates to tables")
         entries = read_database(paths, declarations)
@@ -101,6 +101,12 @@ def read_evidence(program: Program, evidence: Evidence, vocabularies: Vocabulari
             codes, values, names = read_table(declarations[name], given, vocabularies)
             listing = Listing(declarations[name], Relation(codes), values, names=names)
             listings[name] = _without_repeats(listing, vocabularies, may_reorder=name not in program.guards)
+    for type_name, vocabulary in vocabularies.items():
+        if text := vocabulary.mixed_integer():
+            raise InputError(
+                f"the {type_name} {text} is given both as text and as a number; cast it to an integer",
+                "evidence",
+            )
     return listings
 
 

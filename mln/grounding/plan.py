@@ -31,6 +31,7 @@ from mln.language.syntax import (
 # Past any of these a formula is ground as clauses, which need no table and no cases.
 MAX_SLOTS = 8
 MAX_TABLE_CELLS = 150_000_000
+MAX_SELECTED = 256  # Kinds, when each grounding tests just one of them: its table would be nearly all zeros.
 MAX_CASES = 64
 MAX_LEAVES = 60
 
@@ -179,6 +180,11 @@ class Planner:
         slots = [self.declarations[slot.predicate] for slot in self.slots(self.formula)]
         cells = math.prod(math.prod(sizes[slot.types[p]] for p in slot.exclusive) + 1 for slot in slots)
         cells *= math.prod(sizes[self.types[name]] for name in self.kind_variables(self.formula))
+        kinds = self.kind_variables(self.formula)
+        if self.symbolic_variables().isdisjoint(kinds) and any(
+            sizes[self.types[name]] > MAX_SELECTED for name in kinds
+        ):
+            return False
         return len(slots) <= MAX_SLOTS and cells <= MAX_TABLE_CELLS
 
     def cases(self, symbolic: set[str], parameters: tuple[str, ...], hard: bool) -> list[Case] | None:
@@ -219,7 +225,7 @@ class Planner:
                     residual = syntax.substitute(formula, lambda other: truth if other == leaf else other)  # noqa: B023
                     yield from self._split(residual, (*steps, step))
                 return
-        # A sparse predicate's keys drive the join, where its absence settles the formula or nothing else binds.
+        # A sparse predicate drives the join if its absence settles the formula, or nothing else binds.
         joined = _joined_variables(steps)
         decided = {step.output for step in steps if isinstance(step, Match)}
         sparse = [

@@ -95,9 +95,8 @@ def subgraph(graph: FactorGraph, selection: Selection, allowed: np.ndarray, tabl
 def merged(terms: Terms) -> Terms:
     """Equal terms as one, their scales added."""
     index = Index(table(terms[:3], len(terms.scale)))
-    return Terms(
-        *(column[index.first] for column in terms[:3]), np.bincount(index.group, terms.scale).astype(float)
-    )
+    scale = np.bincount(index.group, terms.scale).astype(float)
+    return Terms(terms.variable[index.first], terms.offset[index.first], terms.stride[index.first], scale)
 
 
 @kernel

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from itertools import repeat
 from typing import Any, cast
 
@@ -31,9 +32,20 @@ class Vocabulary:
         return self.domain.codes.get(key, self._texts.get(key, -1))
 
     def find(self, key: Key) -> int:
-        """As :meth:`code`, for a constant from Python, where ``A`` may be a file's ``"A"``."""
-        code = self.code(key)
-        return self.code(NEEDLESS_QUOTES + key) if code < 0 and isinstance(key, str) else code
+        """As :meth:`code`, from Python: ``A`` may be a file's ``"A"``, and files compose accents."""
+        if isinstance(key, int):
+            return self.code(key)
+        composed = unicodedata.normalize("NFC", key)
+        return next(
+            (code for code in map(self.code, (key, composed, NEEDLESS_QUOTES + composed)) if code >= 0), -1
+        )
+
+    def mixed_integer(self) -> str | None:
+        """An integer that evidence also gave as text, which would silently match nothing."""
+        texts = (text for text in self._texts if text.isascii() and text.isdigit() and len(text) < 19)
+        return (
+            next((text for text in texts if self.code(int(text)) >= 0), None) if len(self._integers) else None
+        )
 
     def encode(self, keys: list[Key], from_python: bool = False) -> np.ndarray:
         """The codes of distinct constants, new ones added. From Python, ``A`` may be a file's ``"A"``."""
@@ -45,7 +57,7 @@ class Vocabulary:
         texts, count, found = self._texts, len(self), []
         for key in cast(list[str], [keys[position] for position in missing]):
             code = texts.get(key, -1)
-            if code < 0 and from_python and not key[:1].islower():
+            if code < 0 and from_python and not (key[:1].islower() and key.isascii()):
                 code = self.find(key)
             if code < 0:
                 code = texts[key] = count

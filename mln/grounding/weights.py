@@ -6,6 +6,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -87,7 +88,7 @@ class Features(NamedTuple):
     start: np.ndarray  # assignment of the selectors -> its first feature
     column: np.ndarray  # feature -> column of the weight block
     entry: np.ndarray  # feature -> entry of the table
-    count: np.ndarray  # feature -> what the weight is multiplied by
+    factor: np.ndarray  # feature -> what the weight is multiplied by
 
 
 def table_shape(case: Case, declarations: Mapping[str, Declaration], vocabularies: Vocabularies) -> list[int]:
@@ -135,10 +136,10 @@ def case_features(
         return np.bool_(formula)
 
     cuts = np.cumsum([0, len(case.selectors), len(columns), len(summed), len(case.slots)])
-    shape = [math.prod(sizes[start:end]) for start, end in zip(cuts, cuts[1:], strict=False)]
+    shape = [math.prod(sizes[start:end]) for start, end in pairwise(cuts)]
     holds = np.broadcast_to(truth(case.residual), sizes).reshape(shape)
     if share is None:
-        counts = ~holds.all(axis=2)
+        counts: Any = ~holds.all(axis=2)
     else:
         counts = holds.sum(axis=2, dtype=np.int32 if summed else np.int8)
         low, high = counts.min(axis=2, keepdims=True), counts.max(axis=2, keepdims=True)
@@ -178,7 +179,7 @@ def fill_tables(block: TableBlock, weights: np.ndarray, tables: np.ndarray) -> N
         table, selection = tables[block.start + number * block.size :], block.selection[number]
         for feature in range(np.uint32(features.start[selection]), np.uint32(features.start[selection + 1])):
             weight = weights[np.uint32(row), np.uint32(features.column[feature])]
-            table[np.uint32(features.entry[feature])] += features.count[feature] * weight
+            table[np.uint32(features.entry[feature])] += features.factor[feature] * weight
 
 
 @kernel
@@ -188,5 +189,5 @@ def count_features(block: TableBlock, counts: np.ndarray, gradient: np.ndarray) 
     for number, row in enumerate(block.row):
         table, selection = counts[block.start + number * block.size :], block.selection[number]
         for feature in range(np.uint32(features.start[selection]), np.uint32(features.start[selection + 1])):
-            count = features.count[feature] * table[np.uint32(features.entry[feature])]
+            count = features.factor[feature] * table[np.uint32(features.entry[feature])]
             gradient[np.uint32(row), np.uint32(features.column[feature])] += count

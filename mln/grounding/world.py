@@ -66,13 +66,13 @@ class World:
         return self._members[type_name]
 
     def relation(self, name: str) -> Relation:
-        """The true atoms of a certain predicate, a function's table, or the keys of an uncertain predicate."""
+        """A certain predicate's true atoms, an uncertain one's keys, or a function's table."""
         if name in self.atoms:
             return self.atoms[name].keys
         if name not in self._relations:
             listing = self.listing(name)
             is_whole = listing.values is None or listing.declaration.kind == "numeric"
-            self._relations[name] = listing.atoms if is_whole else listing.atoms.where(listing.values == 1)
+            self._relations[name] = listing.atoms if is_whole else listing.atoms.where(listing.truth == 1)
         return self._relations[name]
 
     def is_summed_out(self, name: str) -> bool:

@@ -33,7 +33,7 @@ class Workspace(NamedTuple):
     tangent: np.ndarray  # the derivative of `down`
     conditional: np.ndarray
     clique: np.ndarray  # one clique's entries
-    index: np.ndarray  # separator's state -> position in a table or message
+    position: np.ndarray  # separator's state -> position in a table or message
     odds: np.ndarray  # step -> Z(O without its variable) / Z(O) - 1
     stride: np.ndarray  # variable -> its stride in the table or message at hand; otherwise 0
 
@@ -59,7 +59,7 @@ def _exchange(
     outward: bool,
 ) -> None:
     """Add a table or message, laid out by ``space.stride``, to a clique; or the clique to it, ``outward``."""
-    (start, value), plan, index = problem.variables, problem.plan, space.index
+    (start, value), plan, index = problem.variables, problem.plan, space.position
     index[0], width = offset, np.uint64(1)
     for other in plan.separator[plan.separator_start[step] : plan.separator_start[step + 1]]:
         stride, first, size = space.stride[other], start[other], start[other + 1] - start[other]
@@ -135,7 +135,7 @@ def exchange_children(
 @inlined
 def step_layout(
     problem: Problem, space: Workspace, step: int, first: int
-) -> tuple[int, int, np.ndarray, int, int]:
+) -> tuple[int, int, np.ndarray, np.uint64, np.uint64]:
     """The step's first state, its number of states, its conditional, and its message's start and length."""
     start, variable, local = problem.variables.start, problem.plan.variable[step], step - first
     conditional = space.conditional[space.clique_start[local] : space.clique_start[local + 1]]

@@ -122,7 +122,7 @@ def _dequeue(lists: _Graph, variable: int) -> None:
 
 @inlined
 def _make_clique(lists: _Graph, members: np.ndarray, links: int, stamp: int) -> int:
-    """Join all members, of which the last has the longest list, which is never read. Returns the next free link."""
+    """Join all members without reading the last one's list, the longest. Returns the next free link."""
     for position in range(len(members) - 1):
         variable, later, own_stamp = members[position], members[position + 1 :], stamp + position
         for other in later:

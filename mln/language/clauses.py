@@ -37,7 +37,7 @@ def split_clauses(template: Template) -> list[Formula]:
         literals = frozenset(clause.parts if isinstance(clause, Or) else [clause])
         if not any(negation(literal) in literals for literal in literals):
             distinct.setdefault(literals, clause)
-    longer = [clause for clause in distinct.values() if isinstance(clause, Or | Exists)]
+    longer: list[Formula] = [clause for clause in distinct.values() if isinstance(clause, Or | Exists)]
     units = [clause for clause in distinct.values() if clause not in longer]
     return [*longer, conjunction(units)] if units else longer
 

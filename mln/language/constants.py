@@ -15,6 +15,7 @@ Key = int | str
 
 NAME_TAIL = r"[\w'\-\u0300-\u036f]*"
 QUOTED = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"'
+ANY_CONSTANT = rf"{QUOTED}|-?\w{NAME_TAIL}"  # or a variable that was meant as one
 # Any spelling of a constant that needs no second look; the grammar reads the rest.
 PLAIN_CONSTANT = rf"{QUOTED}|[A-Z0-9]{NAME_TAIL}|-[0-9]+"
 NUMBER = r"[-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?"
@@ -38,8 +39,23 @@ def read_constant(spelling: str) -> Key:
         spelling = unicodedata.normalize("NFC", spelling)
     if spelling[0] != '"':
         return int(spelling) if _INTEGER.fullmatch(spelling) else spelling
-    text = json.loads(spelling, strict=False) if "\\" in spelling else spelling[1:-1]
+    try:
+        text = json.loads(spelling, strict=False) if "\\" in spelling else spelling[1:-1]
+    except ValueError:
+        raise ValueError(
+            f"{spelling[:80]} has an escape that JSON lacks; write a backslash as \\\\"
+        ) from None
     return NEEDLESS_QUOTES + text if text and not text[0].islower() and _needs_no_quotes(text) else text
+
+
+def checked_constant(spelling: str) -> Key:
+    """As :func:`read_constant`, where a variable would be a mistake."""
+    key = read_constant(spelling)
+    if isinstance(key, int) or spelling[0] == '"' or is_constant_name(spelling):
+        return key
+    raise ValueError(
+        f'{spelling[:80]} is not a constant; start it with a capital, or write "{spelling[:80]}"'
+    )
 
 
 def spell(key: Key) -> str:

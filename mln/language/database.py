@@ -10,19 +10,27 @@ from dataclasses import dataclass, field
 
 from mln.errors import InputError
 from mln.files import PathArgument, read_text
-from mln.language.constants import NAME_TAIL, NUMBER, QUOTED, Key, is_constant_name, read_constant, spell
+from mln.language.constants import (
+    ANY_CONSTANT,
+    NAME_TAIL,
+    NUMBER,
+    QUOTED,
+    Key,
+    checked_constant,
+    read_constant,
+    spell,
+)
 from mln.language.source import Scanner, Source, read_source, undeclared
 from mln.language.syntax import Declaration, Place
 
 TRUE, FALSE, UNKNOWN = 1.0, 0.0, math.nan
 MAX_ERRORS = 100  # To collect; a wrong file would give one a line.
 
-_CONSTANT = rf"{QUOTED}|-?\w{NAME_TAIL}"
 _LINE = re.compile(
-    rf"\s*+(?:([!?])\s*+|({NUMBER}|{_CONSTANT})\s*+=\s*+|({NUMBER})\s++)?"
-    rf"([^\W\d]{NAME_TAIL}+)\s*+(?:\(\s*+((?:{_CONSTANT})(?:\s*+,\s*+(?:{_CONSTANT}))*+)?\s*+\))?\s*+"
+    rf"\s*+(?:([!?])\s*+|({NUMBER}|{ANY_CONSTANT})\s*+=\s*+|({NUMBER})\s++)?"
+    rf"([^\W\d]{NAME_TAIL}+)\s*+(?:\(\s*+((?:{ANY_CONSTANT})(?:\s*+,\s*+(?:{ANY_CONSTANT}))*+)?\s*+\))?\s*+"
 )
-_ARGUMENT = re.compile(_CONSTANT)
+_ARGUMENT = re.compile(ANY_CONSTANT)
 
 
 @dataclass
@@ -40,13 +48,9 @@ class Entries:
         keys: dict[str, Key] = {}
         for spelling in dict.fromkeys(spellings):
             try:
-                key = keys[spelling] = read_constant(spelling)
-                if isinstance(key, int) or spelling[0] == '"' or is_constant_name(spelling):
-                    continue
-                problem = f'is a variable, but evidence is ground; capitalise it or write "{spelling[:80]}"'
-            except ValueError:
-                problem = "has an escape that JSON lacks; write a backslash as \\\\"
-            raise Place(*self.origins[spellings.index(spelling)], 1).error(f"{spelling[:80]} {problem}")
+                keys[spelling] = checked_constant(spelling)
+            except ValueError as error:
+                raise Place(*self.origins[spellings.index(spelling)], 1).error(str(error)) from None
         return spellings, keys
 
 

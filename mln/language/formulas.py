@@ -13,10 +13,11 @@ from lark import Token, Tree
 from mln.errors import InputError
 from mln.language import syntax
 from mln.language.constants import Key, is_constant_name
-from mln.language.parser import constant_of, parse, place_of
+from mln.language.parser import constant_at, parse, place_of
 from mln.language.source import Statement, undeclared
 from mln.language.syntax import Arithmetic, Call, Constant, Declaration, Formula, Term, Variable
 
+MAX_VARIABLES = 100
 MAX_EQUIVALENCES = 12  # Each one can double the work of the passes that push negations inward.
 
 
@@ -67,13 +68,14 @@ class _Reader:
     def __init__(self, statement: Statement, declarations: Mapping[str, Declaration], start: int) -> None:
         self.statement, self.declarations, self.start = statement, declarations, start
         self.types: dict[str, str] = {}
+        self.operand_types: dict[str, str] = {}  # of the arguments that variables are operands in
         self.tokens: dict[str, Token] = {}
         self.scope: dict[str, str] = {}
         self.parameters: dict[str, None] = {}
         self.mentions: list[Mention] = []
         self.stars: list[int] = []
         self.constants: list[tuple[str, Key]] = []
-        self.equalities: list[tuple[Term, Term, Tree]] = []
+        self.equalities: list[tuple[Term, Term]] = []
         self.names: set[str] = set()
         self.quantifier_count = 0
 
@@ -91,6 +93,8 @@ class _Reader:
             scale = Call(*self.application(tree.children[2], "numeric"))
         else:
             formula = self.formula(tree)
+        if len(self.tokens) > MAX_VARIABLES:
+            raise self.error(tree, f"more than {MAX_VARIABLES} variables in one formula; split it")
         self.type_equalities()
         return TypedFormula(
             self.statement.text[self.start : end].replace("\n", " "),
@@ -134,7 +138,7 @@ class _Reader:
             case "comparison":
                 left, right = self.term(children[0], None), self.term(children[2], None)
                 if children[1] in ("=", "!="):
-                    self.equalities.append((left, right, tree))
+                    self.equalities.append((left, right))
                 else:
                     self.require_integers(tree, left, right)
                 return syntax.Comparison(str(children[1]), left, right)
@@ -167,7 +171,7 @@ class _Reader:
             raise undeclared(name, self.declarations, place_of(self.statement, name))
         if declared.kind != kind:
             use = {
-                "predicate": f"a predicate; use it as an atom, or declare `real {name}(...)` to multiply by it",
+                "predicate": "a predicate; use it as an atom, or declare it `real` to multiply by it",
                 "function": f"a function; use it as an argument or compare it, as in {name}(x) = y",
                 "numeric": f"a numeric function; write (formula) * {name}(x) as the whole formula",
             }
@@ -184,6 +188,8 @@ class _Reader:
             case "arithmetic":
                 left, right = self.term(first, None), self.term(last, None)
                 self.require_integers(tree, left, right)
+                for name in syntax.free_variables(left, right) if type_name else ():
+                    self.operand_types.setdefault(name, str(type_name))
                 return Arithmetic(str(tree.children[1]), left, right)
             case "application":
                 call = Call(*self.application(tree, "function"))
@@ -193,9 +199,11 @@ class _Reader:
                 return call
             case "negative":
                 start = self.statement.text.rindex("-", 0, first.start_pos)
-                return self.constant(constant_of(self.statement, tree), start, first.end_pos, type_name)
+                return self.constant(
+                    constant_at(self.statement, f"-{first}", start), start, first.end_pos, type_name
+                )
             case "name" if first[0] == '"' or is_constant_name(first):
-                key = constant_of(self.statement, first)
+                key = constant_at(self.statement, str(first), first.start_pos)
                 return self.constant(key, first.start_pos, first.end_pos, type_name)
             case "name":
                 return self.name(first, type_name)
@@ -216,6 +224,8 @@ class _Reader:
             right = self.variable(token, parts[2], start + parts.start(2), end, None)
         else:
             return self.variable(token, str(token), start, end, type_name)
+        if type_name:
+            self.operand_types.setdefault(self.scope.get(parts[1], parts[1]), type_name)
         return Arithmetic("-", self.variable(token, parts[1], start, start + parts.end(1), None), right)
 
     def variable(self, token: Token, spelling: str, start: int, end: int, type_name: str | None) -> Variable:
@@ -244,8 +254,9 @@ class _Reader:
         return self.types.get(term.name) if isinstance(term, Variable) else None
 
     def type_equalities(self) -> None:
-        """Give variables that occur only in ``x = y`` the other side's type."""
-        sides = [pair for left, right, _ in self.equalities for pair in ((left, right), (right, left))]
+        """Type the variables that are no whole argument, by ``P(x + 1)`` or by ``x = y``."""
+        self.types = self.operand_types | self.types
+        sides = [pair for left, right in self.equalities for pair in ((left, right), (right, left))]
         for _ in range(len(self.tokens) - len(self.types)):
             for term, other in sides:
                 source = other.left if isinstance(other, Arithmetic) else other

@@ -9,7 +9,7 @@ from importlib.resources import files
 from lark import Lark, Token, Tree
 from lark.exceptions import UnexpectedCharacters, UnexpectedToken
 
-from mln.language.constants import QUOTED, Key, is_constant_name, read_constant
+from mln.language.constants import ANY_CONSTANT, QUOTED, Key, checked_constant
 from mln.language.source import Statement
 from mln.language.syntax import Declaration, Place
 
@@ -18,6 +18,7 @@ MAX_FORMULA_LENGTH = 100_000
 MAX_RANGE = 10_000_000
 MAX_ARITY = 30
 
+_MEMBER = re.compile(rf"\s*+({ANY_CONSTANT}|\.\.\.)\s*+(?:,|(?=}}))")
 _HINTS = {
     "&": "write ^ for 'and'",
     "|": "write v for 'or'",
@@ -40,13 +41,13 @@ _HINTS = {
 @cache
 def _parser() -> Lark:
     grammar = files("mln.language").joinpath("grammar.lark").read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr", start=["formula", "declaration", "domain"])
+    return Lark(grammar, parser="lalr", start=["formula", "declaration"])
 
 
 def parse(statement: Statement, rule: str, start: int = 0, end: int | None = None) -> Tree:
     """Parse part of a statement. Tokens keep their positions in the whole statement."""
     text = " " * start + statement.text[start:end]
-    if rule != "domain" and len(text) > MAX_FORMULA_LENGTH:
+    if len(text) > MAX_FORMULA_LENGTH:
         raise statement.place.error(f"longer than {MAX_FORMULA_LENGTH:,} characters; split the formula")
     try:
         tree = _parser().parse(text, start=rule)
@@ -71,37 +72,40 @@ def place_of(statement: Statement, node: Tree | Token) -> Place:
     return statement.at(token.start_pos or 0)
 
 
-def constant_of(statement: Statement, node: Tree | Token) -> Key:
-    """The constant at a name, a string or a negative number."""
-    spelling = str(node) if isinstance(node, Token) else f"-{node.children[0]}"
+def constant_at(statement: Statement, spelling: str, position: int) -> Key:
     try:
-        key = read_constant(spelling)
-    except ValueError:
-        message = f"{spelling[:80]} has an escape that JSON lacks; write a backslash as \\\\"
-        raise place_of(statement, node).error(message) from None
-    if not (isinstance(key, int) or spelling[0] == '"' or is_constant_name(spelling)):
-        message = f'{spelling[:80]} is not a constant; start it with a capital or write "{spelling[:80]}"'
-        raise place_of(statement, node).error(message)
-    return key
+        return checked_constant(spelling)
+    except ValueError as error:
+        raise statement.at(position).error(str(error)) from None
 
 
 def parse_domain(statement: Statement) -> tuple[str, list[Key]]:
-    """``kind = {A, B}`` or ``day = {1,...,7}``."""
-    name, *members = parse(statement, "domain").children
+    """``kind = {A, B}`` or ``day = {1,...,7}``. It may be too long for the grammar to read quickly."""
+    text = statement.text
     keys: list[Key] = []
-    for index, member in enumerate(members):
-        if member != "...":
-            keys.append(constant_of(statement, member))
+    name, position = text.partition("=")[0].strip(), text.index("{") + 1
+    range_at = None
+    while member := _MEMBER.match(text, position):
+        position = member.end()
+        if member[1] == "...":
+            range_at = member.start(1)
             continue
-        following = members[index + 1 : index + 2]
-        low = keys[-1] if keys else None
-        high = constant_of(statement, following[0]) if following and following != ["..."] else None
-        if not (isinstance(low, int) and isinstance(high, int) and low <= high):
-            raise place_of(statement, member).error("a range needs rising integers; write {1,...,20}")
-        if len(keys) + high - low > MAX_RANGE:
-            raise place_of(statement, member).error(f"more than {MAX_RANGE:,} values; narrow the range")
-        keys.extend(range(low + 1, high))
-    return str(name), keys
+        key = constant_at(statement, member[1], member.start(1))
+        if range_at is not None:
+            low = keys[-1] if keys else None
+            if not (isinstance(low, int) and isinstance(key, int) and low <= key):
+                break
+            if len(keys) + key - low > MAX_RANGE:
+                raise statement.at(range_at).error(f"more than {MAX_RANGE:,} values; narrow the range")
+            keys.extend(range(low + 1, key))
+        keys.append(key)
+        range_at = None
+    if range_at is not None:
+        raise statement.at(range_at).error("a range needs rising integers; write it as {1,...,20}")
+    if (rest := text[position:].lstrip()) != "}":
+        advice = 'list constants with commas between braces, as in {A, "b c"}, and end the line there'
+        raise statement.at(len(text) - len(rest)).error(f"the domain {name} is malformed; {advice}")
+    return name, keys
 
 
 def parse_declaration(statement: Statement) -> Declaration:
@@ -113,7 +117,9 @@ def parse_declaration(statement: Statement) -> Declaration:
     if len(types) > MAX_ARITY:
         raise place.error(f"more than {MAX_ARITY} arguments; split the predicate")
     if result is None:
-        return Declaration(str(name), types, "predicate", exclusive, where and str(where), bool(star), place)
+        return Declaration(
+            str(name), types, "predicate", exclusive, str(where) if where else None, bool(star), place
+        )
     if star or where or exclusive:
         raise place.error(f"the function {name} cannot have *, ! or where; remove it")
     if result == "real":

@@ -31,7 +31,8 @@ MIN_FOLD = 12  # Fewer lines than this are cheaper to ground one by one.
 WEIGHT = re.compile(rf"\s*({NUMBER})(\.?)(?:\s+(?![\s<>=/%]|!=|[-+*]\s)|(?=[(!]))")
 _DOMAIN = re.compile(r"\s*[\w'-]+\s*=\s*\{")
 _DECLARATION = re.compile(
-    r"\s*\*?\s*(?:[^\W\d][\w'-]*\s+(?=[\w'-]+\s*\())?([^\W\d][\w'-]*)\s*(?:\([\w\s,!'-]*\))?(?:\s*where\s.*)?"
+    r"\s*+\*?\s*+(?:[^\W\d][\w'-]*+\s++(?=[\w'-]++\s*+\())?"  # the star, or a function's result
+    r"([^\W\d][\w'-]*+)\s*+(?:\([\w\s,!'-]*+\))?(?:\s*+where\s.*)?"
 )
 _NO_INSTANCES = Instances(np.empty((0, 0), np.int32), np.empty(0), np.empty(0, bool), np.empty(0, np.int32))
 
@@ -127,8 +128,8 @@ class _Reader:
         types = [type_name for declared in self.declarations.values() for type_name in declared.types]
         domains = {type_name: self.domains[type_name] for type_name in (*types, *self.domains)}
         program = Program(name, self.source, self.declarations, domains, self.templates)
-        for error in _inconsistencies(program):
-            self.report(error)
+        for problem in _inconsistencies(program):
+            self.report(problem)
         return program
 
     def read_instances(self, index: int) -> int:
@@ -273,11 +274,8 @@ class _Reader:
         try:
             for spelling in distinct:
                 keys.append(read_constant(spelling))
-        except ValueError:
-            place = self.source.place(lines[spellings.index(spelling)])
-            raise place.error(
-                f"{spelling} has an escape that JSON lacks; write a backslash as \\\\"
-            ) from None
+        except ValueError as error:
+            raise self.source.place(lines[spellings.index(spelling)]).error(str(error)) from None
         codes = dict(zip(distinct, self.domains[type_name].add(keys), strict=True))
         return list(map(codes.__getitem__, spellings))
 

@@ -18,7 +18,8 @@ MAX_INCLUDES = 1000  # Files that each include the next one twice would otherwis
 MAX_INCLUDE_DEPTH = 50
 
 _INCLUDE = re.compile(r'\s*#\s*include\s*["“<]([^"”>]+)["”>]\s*(//.*)?')
-_STRING_OR_COMMENT = re.compile(rf'{QUOTED}|[“„][^“”"\n]*[”“]|//.*|/\*.*?(?:\*/|$)')
+# The last alternative is a quotation that is never closed; taking all of it keeps the scan linear.
+_STRING_OR_COMMENT = re.compile(rf'{QUOTED}|[“„][^“”„"\n]*[”“]|//.*|/\*.*?(?:\*/|$)|(".*)')
 # What word processors put in the place of plain characters; each is one character, so columns hold.
 _TYPOGRAPHY = str.maketrans("−–’\u200b\ufeff", "--'  ")
 _STRING = re.compile(QUOTED)
@@ -99,7 +100,7 @@ class Scanner:
             text = found[0]
             if text[0] == "/":
                 self.in_comment = text[1] == "*" and not text[2:].endswith("*/")
-            kept = " " * len(text) if text[0] == "/" else f'"{text[1:-1]}"'
+            kept = " " * len(text) if text[0] == "/" else '"' if found[1] else f'"{text[1:-1]}"'
             pieces += [line[position : found.start()].translate(_TYPOGRAPHY), kept]
             position = found.end()
         return ("".join(pieces) + line[position:].translate(_TYPOGRAPHY)).rstrip()

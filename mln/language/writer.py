@@ -115,7 +115,8 @@ def copy_weights(program: Program, donor: Program) -> Source:
     def meaning(template: Template) -> tuple[object, ...]:
         return template.typed.formula, template.typed.scale, frozenset(template.parameters)
 
-    editor, given = Editor(program), defaultdict(list)
+    editor = Editor(program)
+    given: defaultdict[object, list[Template]] = defaultdict(list)
     for template in donor.templates:
         given[meaning(template)] += [template] * (not template.hard)
     for template in program.templates:

@@ -77,7 +77,7 @@ class MarkovLogic(torch.nn.Module):
         scores: Mapping[str, Callable[[pl.DataFrame], Any]] | None = None,
         **options: Any,
     ) -> Marginals:
-        """Marginals of the query on new evidence; each function scores a frame of its predicate's open atoms."""
+        """Marginals on new evidence; each function scores a frame of its predicate's open atoms."""
         on_host = {
             name: lambda atoms, f=f: torch.as_tensor(f(atoms)).cpu().numpy()
             for name, f in (scores or {}).items()

@@ -15,7 +15,7 @@ import torch
 from torch import Tensor
 
 MEMORY = 20  # Pairs of steps and gradient changes.
-# Features that fire together make the full diagonal over-correct; on text, its 0.6th power halves the iterations.
+# The diagonal is raised to this power: in full, it over-corrects for features that fire together.
 DAMPING = 0.6
 WINDOW = 5  # Iterations over which progress is judged; one short step is no proof of convergence.
 REFRESH = 5  # Iterations between choices of the working set.
@@ -85,9 +85,9 @@ def minimise(
     while len(values) <= max_iterations:
         if must_refresh or len(values) % REFRESH == 0:
             chosen = ((point != 0) | (gradient.abs() > l1)).nonzero().ravel()
-            history = deque(
-                (tuple(_moved(v, active, chosen, len(point)) for v in pair) for pair in history), MEMORY
-            )  # type: ignore[misc]
+            for _ in range(len(history)):
+                step, change = (_moved(vector, active, chosen, len(point)) for vector in history.popleft())
+                history.append((step, change))
             active = chosen
         here, scaling = point[active], inverse[active]
         slope = _steepest(here, gradient[active], l1)

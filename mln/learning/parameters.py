@@ -20,7 +20,7 @@ def _is_learnable(block: WeightBlock, only_nonzero: bool) -> np.ndarray:
 
 
 class Parameters:
-    """All weight blocks end to end; ``free`` are the positions that are learnable and that the data touches."""
+    """All weight blocks end to end; ``free`` are the learnable positions that the data touches."""
 
     def __init__(self, objective: Objective, only_nonzero: bool) -> None:
         self.blocks = objective.network.weights.blocks
@@ -62,7 +62,7 @@ def influence(network: Network) -> list[np.ndarray]:
 def _by_weight(network: Network, squares: np.ndarray) -> list[np.ndarray]:
     sums = [np.zeros(block.values.shape) for block in network.weights.blocks]
     for block in network.weights.tables:
-        squared = block._replace(features=block.features._replace(count=block.features.count**2))
+        squared = block._replace(features=block.features._replace(factor=block.features.factor**2))
         count_features(squared, squares, sums[block.weights])
     return sums
 

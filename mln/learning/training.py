@@ -147,7 +147,7 @@ class Learner:
                 template = self.parameters.blocks[
                     self.parameters.cuts.searchsorted(at, side="right") - 1
                 ].template
-                problem = f"the weight of `{template.text}` has no finite optimum, as the data never goes against it"
+                problem = f"the weight of `{template.text}` has no finite optimum in this data"
                 raise template.place.error(
                     f"{problem}; add a penalty (--l1 or --l2), or make the formula hard"
                 )

@@ -23,6 +23,12 @@ def test_marginals(first):
         check_marginals(random_problem(seed))
 
 
+def test_formulas_too_large_for_a_table(monkeypatch):
+    monkeypatch.setattr("mln.grounding.plan.MAX_TABLE_CELLS", 0)
+    for seed in range(0, 80, 2):
+        check_marginals(random_problem(seed))
+
+
 def test_marginals_under_huge_weights():
     for seed in range(40):
         check_marginals(random_problem(seed, strength=1000))
