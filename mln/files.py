@@ -16,7 +16,8 @@ def decode(data: bytes) -> str:
     """Text from UTF-8, UTF-16 with a byte-order mark, or Windows-1252."""
     from bs4.dammit import UnicodeDammit
 
-    return UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
+    encodings = ["utf-8", "cp1252", "latin-1"]
+    return (UnicodeDammit(data, user_encodings=encodings).unicode_markup or "") if data else ""
 
 
 def read_text(path: PathArgument) -> str:
@@ -30,10 +31,10 @@ def read_text(path: PathArgument) -> str:
 @contextmanager
 def replacing(path: PathArgument) -> Iterator[Path]:
     """Yield a draft's path; the draft takes the place of ``path`` only if the block succeeds."""
-    target = Path(path).resolve()
-    if target.is_char_device() or target.is_fifo():
-        yield target
+    if Path(path).is_char_device() or Path(path).is_fifo():
+        yield Path(path)
         return
+    target = Path(path).resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".{target.name}.{os.getpid()}.draft")
     try:

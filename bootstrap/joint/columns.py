@@ -32,11 +32,6 @@ def latest(flags: Flags) -> Indexes:
     return np.maximum.accumulate(marks)
 
 
-def soonest(flags: Flags) -> Indexes:
-    """For each position, the first flagged position after it, or the length."""
-    return (len(flags) - 1 - latest(flags[::-1]))[::-1]
-
-
 def running_total(flags: Flags) -> Indexes:
     """Entry ``i`` counts the flags before position ``i``; there is one more entry than flags."""
     return np.concatenate(([0], np.cumsum(flags)))

@@ -95,11 +95,11 @@ def _phrase_context(pair: _Pairs) -> Iterator[Slots]:
     yield "tags-around", spelling.window(spelling.tag, unit, -2, -1, 0, 1, 2)
 
     is_preposition = among(pair.units.tag, TAGS, "IN TO")
-    preposition_at = latest(is_preposition)[start]
+    preposition_at = pair.units.previous(is_preposition, start)
     preposition = np.where(
         start - preposition_at <= 3, spelling.at(spelling.word, preposition_at, unit), BLANK
     )
-    verb_at, cue_at = latest(spelling.is_verb)[start], latest(spelling.is_cue)[start]
+    verb_at, cue_at = latest(spelling.is_verb)[start], pair.units.previous(spelling.is_cue, start)
     yield "verb", [spelling.at(spelling.stem, verb_at, unit), preposition, kind]
     yield "verb-class", [spelling.at(spelling.word_class, verb_at, unit), preposition, kind]
     cue = spelling.at(spelling.cue, cue_at, unit)
@@ -125,10 +125,9 @@ def _mention_context(pair: _Pairs) -> Iterator[Slots]:
     yield "subject", [side, np.where(is_other_subject, spelling.word_class[subject], ABSENT)]
     is_topic = pair.reading.topics[units.block[unit]] == pair.person
     yield "topic", [side, symbols.choose("no yes", is_topic), spelling.role[anchor]]
-    name_follows = np.where(
-        is_mention.take(unit + 1, mode="clip"), pair.whose(_next(units.block, unit)), ABSENT
-    )
-    yield "name-follows", [kind, name_follows]
+    following = np.minimum(unit + 1, units.sentence_last[unit] - 1)
+    name_follows = is_mention[following] & (following > unit)
+    yield "name-follows", [kind, np.where(name_follows, pair.whose(following), ABSENT)]
     bracket = units.aside_start[unit]
     yield (
         "aside",
@@ -139,16 +138,12 @@ def _mention_context(pair: _Pairs) -> Iterator[Slots]:
     )
     yield "mention-after", [side, spelling.form[anchor], *spelling.window(spelling.cue, anchor, 1)]
     yield "mention-before", [side, kind, *spelling.window(spelling.cue, anchor, -2, -1)]
-    cue_at = latest(spelling.is_cue)[anchor]
+    cue_at = units.previous(spelling.is_cue, anchor)
     link = np.where(cue_at + 1 < anchor, spelling.at(spelling.tag, cue_at + 1, anchor), BLANK)
     order = symbols.choose("cue-first phrase-first", unit < cue_at)
     yield "mention-cue", [side, kind, spelling.at(spelling.cue, cue_at, anchor), link, order]
     doubt = latest(among(units.role, ROLES, "neg") | among(units.tag, TAGS, "MD"))[unit]
     yield "doubt", [np.where(doubt >= np.maximum(units.sentence_first[unit], unit - 8), side, ABSENT)]
-
-
-def _next(column: Indexes, unit: Indexes) -> Indexes:
-    return np.minimum(unit + 1, len(column) - 1)
 
 
 def _paths(pair: _Pairs) -> Iterator[Slots]:

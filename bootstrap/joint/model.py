@@ -58,11 +58,13 @@ class JointModel:
         network = mln.Model.load(formulas or FORMULAS / "biosnowball.mln")
         return cls(network, fact_types or read_fact_types(), settings or Settings())
 
-    def summarize(self, blocks: pl.DataFrame | Sequence[str], threshold: float = THRESHOLD) -> Summary:
+    def summarize(
+        self, blocks: pl.DataFrame | Sequence[str], threshold: float = THRESHOLD, seed: int = 0
+    ) -> Summary:
         """Facts and biography blocks from texts, or a frame of ``id``, ``text`` and perhaps ``person``."""
         blocks = as_blocks(blocks)
         reading = self.read(annotate_blocks(blocks))
-        return summary_of(reading, self.infer(reading), blocks["id"], threshold)
+        return summary_of(reading, self.infer(reading, seed), blocks["id"], threshold)
 
     def read(self, text: Annotations, everyone: bool = False) -> Reading:
         reading = Reading.of(text, self.fact_types, everyone)
@@ -126,12 +128,17 @@ def annotate_blocks(blocks: pl.DataFrame) -> Annotations:
     return annotate(blocks["text"].to_list(), persons)
 
 
+def facts_of(marginals: Marginals, threshold: float) -> pl.DataFrame:
+    """The marginals that become facts, in the order of facts.jsonl."""
+    found = marginals.facts.filter(pl.col("probability") >= threshold, pl.col("kind") != NO_FACT)
+    return found.sort("person", "phrase", "kind")
+
+
 def summary_of(
     reading: Reading, marginals: Marginals, ids: pl.Series, threshold: float = THRESHOLD
 ) -> Summary:
     names, texts = reading.people["name"], reading.text.texts
-    found = marginals.facts.filter(pl.col("probability") >= threshold, pl.col("kind") != NO_FACT)
-    found = found.sort("person", "phrase", "kind")
+    found = facts_of(marginals, threshold)
     phrases = reading.phrases(found["phrase"].to_numpy())
     normalized = [
         # What follows a date can hold its era, as in "384–322 BC".

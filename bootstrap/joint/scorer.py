@@ -57,7 +57,7 @@ class Scorer:
             return reading
         kinds = kinds_of(reading.fact_types)
         column = np.array([self.kinds.index(kind) if kind in self.kinds else -1 for kind in kinds])
-        allowed, score = _judge(self._logits(reading), column, candidates.allowed, prune_below)
+        allowed, score = _judge(self.logits(reading), column, candidates.allowed, prune_below)
         scored = candidates._replace(allowed=allowed, score=score)
         return replace(reading, candidates=scored.take(allowed[:, 1:].any(axis=1)))
 
@@ -69,7 +69,8 @@ class Scorer:
     def _word_table(self) -> Matrix:
         return self.arrays["word_table"].astype(np.float32)
 
-    def _logits(self, reading: Reading) -> Matrix:
+    def logits(self, reading: Reading) -> Matrix:
+        """A row for each candidate, a column for each of ``kinds``."""
         runs, arrays = find_runs(reading), self.arrays
         words, features = unit_words(reading, self._index), unit_features(reading)
         layers = [[arrays[f"lstm{i}"], arrays[f"lstm{i + 1}"]] for i in (0, 2, 4) if f"lstm{i}" in arrays]

@@ -25,8 +25,13 @@ MANIFEST, NETWORK, SETTINGS, FACT_TYPES = "manifest.yaml", "model.mln", "setting
 SCORER, TABLES = "scorer.npz", "evidence"
 
 
-class Manifest(BaseModel):
+class Versioned(BaseModel):
+    """All that a later format is sure to share with this one."""
+
     format_version: int
+
+
+class Manifest(Versioned):
     scorer: bool = False
     tables: list[str] = []
 
@@ -42,13 +47,13 @@ def load_model(path: PathArgument | None = None) -> JointModel:
         raise mln.InputError(
             f"is not a model, as it has no {MANIFEST}; name a folder made by `train`", folder
         )
-    manifest = read_yaml(folder / MANIFEST, Manifest)
-    if manifest.format_version > FORMAT_VERSION:
+    if (version := read_yaml(folder / MANIFEST, Versioned).format_version) > FORMAT_VERSION:
         raise mln.InputError(
-            f"has format version {manifest.format_version}, and this release reads up to {FORMAT_VERSION}; "
+            f"has format version {version}, and this release reads up to {FORMAT_VERSION}; "
             "upgrade biosnowball",
             folder,
         )
+    manifest = read_yaml(folder / MANIFEST, Manifest)
     return JointModel(
         network=mln.Model.load(folder / NETWORK),
         fact_types=read_fact_types(folder / FACT_TYPES),

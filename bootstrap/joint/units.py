@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from bootstrap.joint.columns import Flags, Indexes, among, running_total
+from bootstrap.joint.columns import Flags, Indexes, among, latest, running_total
 from bootstrap.text.annotations import MENTION_FORMS, PHRASE_KINDS, ROLES, TAGS, Annotations
 
 # A bracket left open for this many units is a slip of the pen, not an aside.
@@ -32,6 +32,10 @@ class Units(NamedTuple):
     list_start: Indexes  # the first item of the list ("A, B and C") that the unit is part of
     is_subject: Flags
     is_pronoun: Flags  # that mentions a person
+
+    def previous(self, flags: Flags, unit: Indexes) -> Indexes:
+        """The last flagged unit before each of these in its sentence, or the position before the sentence."""
+        return np.maximum(latest(flags)[unit], self.sentence_first[unit] - 1)
 
     def of_kind(self, kinds: str) -> Flags:
         return among(self.kind, (*PHRASE_KINDS, "word"), kinds)

@@ -97,7 +97,7 @@ class Vocabulary:
         self.names = pl.Series(names, dtype=pl.String)
         self._constants = self.names.cast(pl.Enum(self.names))
         self.templates = set(self.names.str.extract("^([^:]*)").unique())
-        spaced = self.names.str.replace(":$", "").str.replace(":", " ", literal=True)
+        spaced = self.names.str.replace("^([^:]*):$", "$1").str.replace(":", " ", literal=True)
         self.keys = np.zeros(1 << (4 * len(names)).bit_length(), np.uint64)
         self.indexes = np.full(len(self.keys), -1, np.int32)
         _insert(_hashes(spaced.to_list())[0], self.keys, self.indexes)

@@ -68,6 +68,10 @@ def parse_name(name: str) -> Name:
         words = words[1:]
     cut = next((at for at, word in enumerate(words) if at and word in ("of", "the")), len(words))
     words, seat, suffix = words[:cut], words[cut + 1 :], ""
+    # A dynasty may follow a regnal number, as in "Charles XIV John". One letter there is an initial.
+    number = words[1] if len(words) > 2 and not seat else ""
+    if len(number) > 1 and number in REGNAL_NUMBERS and f" {number.upper()} " in name and not name.isupper():
+        words, seat = words[:2], words[2:]
     while len(words) > 1:
         if words[-1] in GENERATIONS or words[-1] in REGNAL_NUMBERS:
             suffix = words[-1].replace("n", "")

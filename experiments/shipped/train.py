@@ -23,6 +23,7 @@ from bootstrap.joint.training import Examples, train
 from bootstrap.settings import read_yaml
 from bootstrap.snowball.seeding import own_lessons
 from experiments.shipped.data import biography_seeds, gold_blocks, model_labelled_blocks
+from experiments.shipped.rewriting import denials, telegraphic_entries
 from experiments.shipped.scorer_network import Recipe, train_scorer
 from experiments.shipped.word_vectors import word_vectors
 from mln.console import note
@@ -50,6 +51,9 @@ def stacked_examples(model: JointModel, data: Path, work: Path) -> tuple[JointMo
         return [
             *labelled_examples(reader, _within(gold, folds)),
             *labelled_examples(reader, _within(ours, folds), everyone=True),
+            *labelled_examples(
+                reader, telegraphic_entries(_within(ours, folds)) + denials(_within(ours, folds))
+            ),
         ]
 
     def scorer(folds: Sequence[int]) -> Scorer:

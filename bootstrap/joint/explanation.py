@@ -1,0 +1,57 @@
+"""Why the model extracted a fact, and its evidence as a file for the ``mln`` commands."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import polars as pl
+
+import mln
+from bootstrap.joint.model import (
+    QUERY,
+    THRESHOLD,
+    JointModel,
+    annotate_blocks,
+    as_blocks,
+    facts_of,
+    summary_of,
+)
+from mln.files import PathArgument, replacing
+
+
+class Explained(NamedTuple):
+    fact: dict[str, Any]  # as a row of facts.jsonl
+    reasons: pl.DataFrame  # formula, weight, and how far it moved the fact's log_odds; the largest first
+
+
+def explain(
+    model: JointModel, blocks: pl.DataFrame | Sequence[str], threshold: float = THRESHOLD
+) -> Iterator[Explained]:
+    """Each fact of the blocks, with the patterns and weights behind it."""
+    for block in as_blocks(blocks).iter_slices(1):
+        reading = model.read(annotate_blocks(block))
+        tables, marginals = model.tables(reading), model.infer(reading)
+        rows = summary_of(reading, marginals, block["id"], threshold).facts.iter_rows(named=True)
+        for fact, (*arguments, _) in zip(rows, facts_of(marginals, threshold).iter_rows(), strict=True):
+            yield Explained(fact, model.network.explain(tables, QUERY, ("Fact", *arguments)))
+
+
+def write_evidence(model: JointModel, blocks: pl.DataFrame | Sequence[str], path: PathArgument) -> None:
+    """Write a .db file. People, phrases and blocks are numbers, which comments at its top spell out."""
+    blocks = as_blocks(blocks)
+    reading = model.read(annotate_blocks(blocks))
+    tables = model.tables(reading)
+    phrases = reading.phrases().filter(pl.col("phrase").is_in(tables["Candidate"]["phrase"].implode()))
+    key = [
+        f"// {kind} {number}: {text!r}\n"
+        for kind, rows in (
+            ("block", enumerate(blocks["id"])),
+            ("person", reading.people.select("person", "name").iter_rows()),
+            ("phrase", phrases.select("phrase", "value").iter_rows()),
+        )
+        for number, text in rows
+    ]
+    with replacing(path) as draft:
+        mln.write_db(model.network, tables, draft, query=QUERY)
+        draft.write_text("".join(key) + draft.read_text(encoding="utf-8"), encoding="utf-8")
