@@ -7,7 +7,7 @@ import json
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
@@ -44,7 +44,9 @@ def summarize_files(
     Each finished batch is saved, and a call that follows an interrupted one skips those that it can use.
     The folder's earlier files stay as they were until all the new ones are complete.
     """
-    folder, skipped = Path(output), Skipped()
+    folder, skipped, workers = Path(output), Skipped(), workers or Workers()
+    infer = profiles.INFERRED if infer is None else infer
+    profiles.check_inferred(infer)
     refuse_overwrite([folder / name for name in OUTPUTS], filter(None, [*list_files(inputs), corrections]))
     verdicts = profiles.read_corrections(corrections, model.fact_types) if corrections else None
     job = _Job(model, threshold, seed, person, verdicts)
@@ -54,7 +56,7 @@ def summarize_files(
     with locked(folder), progress("Summarising") as show:
         shards, done = Shards(folder / UNFINISHED, job.settings()), []
         block_count = fact_count = 0
-        for shard in shards.fill(workers or Workers(), job, batches):
+        for shard in shards.fill(workers, job, batches):
             blocks, facts = json.loads((shard / COUNTS).read_bytes())
             block_count, fact_count = block_count + blocks, fact_count + facts
             done.append(shard)
@@ -70,8 +72,12 @@ def summarize_files(
                 model.fact_types,
                 corrections=verdicts,
                 person=person,
-                infer=profiles.INFERRED if infer is None else infer,
+                infer=infer,
+                # A partition of mentions is larger and slower than a batch.
+                spread=replace(workers, batches_per_process=2).map,
             )
+            if profiles.remove_site(folder):
+                note("Removed the site that showed the earlier results.")
         shards.remove()
     if skipped:
         note(str(skipped))
