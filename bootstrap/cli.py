@@ -5,6 +5,7 @@ import os
 
 import typer
 
+from bootstrap.commands.attributes import attributes, train_attributes
 from bootstrap.commands.blocks import blocks
 from bootstrap.commands.demo import demo
 from bootstrap.commands.evaluate import evaluate
@@ -22,7 +23,20 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (demo, blocks, seeds, train, summarize, site, export, evaluate, explain, evidence):
+for command in (
+    demo,
+    blocks,
+    seeds,
+    train,
+    summarize,
+    attributes,
+    train_attributes,
+    site,
+    export,
+    evaluate,
+    explain,
+    evidence,
+):
     app.command()(command)
 
 
