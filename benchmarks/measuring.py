@@ -25,7 +25,11 @@ class Cost(NamedTuple):
 
 
 def measure(program: str, *arguments: object) -> Cost:
-    command = [sys.executable, "-m", PACKAGES[program], *map(str, arguments)]
+    return measure_command([sys.executable, "-m", PACKAGES[program], *arguments])
+
+
+def measure_command(words: Sequence[object]) -> Cost:
+    command = list(map(str, words))
     with tempfile.TemporaryFile("w+") as errors:
         before, start, peak = os.times(), time.perf_counter(), 0
         process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=errors)
