@@ -1,7 +1,7 @@
 """A small recurrent network whose opinion of each candidate is the numeric evidence ``Score``.
 
 It reads the text around a person's candidates in both directions, knowing which mentions are theirs.
-``experiments/shipped`` trains it with PyTorch; here it runs on NumPy, which loads in a tenth of the time.
+``experiments/shipped`` trains it with PyTorch; here it runs on Numba, which loads in a tenth of the time.
 """
 
 from __future__ import annotations
@@ -13,17 +13,16 @@ from zipfile import BadZipFile
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 
 from bootstrap.joint.candidates import kinds_of
-from bootstrap.joint.columns import Indexes, spread
+from bootstrap.joint.columns import Indexes, running_total, spread
 from bootstrap.joint.reading import Reading
+from bootstrap.joint.recurrent import Affine, Lstm
 from bootstrap.joint.scorer_inputs import find_runs, unit_features, unit_words
+from bootstrap.text.products import Matrix
 from mln import InputError
 
-Matrix = NDArray[np.float32]
-
-RUNS_AT_ONCE = 128  # few enough that their states stay in the processor's cache
+RUNS_AT_ONCE = 144  # few enough that their states stay in the processor's cache
 # Beyond this many nats the network is no more often right, and the formulas could never overrule it.
 STRONGEST_SCORE = 8.0
 
@@ -69,11 +68,23 @@ class Scorer:
     def _word_table(self) -> Matrix:
         return self.arrays["word_table"].astype(np.float32)
 
+    @cached_property
+    def _layers(self) -> list[list[Lstm]]:
+        return [
+            [Lstm.of(self.arrays[f"lstm{i}"], 1), Lstm.of(self.arrays[f"lstm{i + 1}"], -1)]
+            for i in (0, 2, 4)
+            if f"lstm{i}" in self.arrays
+        ]
+
+    @cached_property
+    def _heads(self) -> tuple[Affine, Affine]:
+        return Affine.of(self.arrays["mix"]), Affine.of(self.arrays["output"])
+
     def logits(self, reading: Reading) -> Matrix:
         """A row for each candidate, a column for each of ``kinds``."""
-        runs, arrays = find_runs(reading), self.arrays
-        words, features = unit_words(reading, self._index), unit_features(reading)
-        layers = [[arrays[f"lstm{i}"], arrays[f"lstm{i + 1}"]] for i in (0, 2, 4) if f"lstm{i}" in arrays]
+        runs, (mix, output) = find_runs(reading), self._heads
+        units = unit_words(reading, self._index), unit_features(reading)
+        tables = self._word_table, self.arrays["gains"], self.arrays["feature_table"]
         candidate_at = np.full(len(runs.unit), -1)
         candidate_at[runs.step_of_candidate] = np.arange(len(runs.step_of_candidate))
         logits = np.empty((len(runs.step_of_candidate), len(self.kinds)), np.float32)
@@ -81,95 +92,42 @@ class Scorer:
         for start in range(0, len(by_length), RUNS_AT_ONCE):
             group = by_length[start : start + RUNS_AT_ONCE]
             first, last = runs.bounds[group], runs.bounds[group + 1]
-            _, step = spread(first, last)
-            unit = runs.unit[step]
-            tables = self._word_table, arrays["gains"], arrays["feature_table"]
-            states = inputs = _embed(words[unit], np.hstack([features[unit], runs.features[step]]), *tables)
-            for weights in layers:
-                states = _read_both_ways(states, last - first, np.stack(weights))
+            (_, step), bounds = spread(first, last), running_total(last - first)
             asked = np.flatnonzero(candidate_at[step] >= 0)
-            mixed = np.maximum(_affine(np.hstack([states[asked], inputs[asked]]), arrays["mix"]), 0)
-            logits[candidate_at[step[asked]]] = _affine(mixed, arrays["output"])
+            states = inputs = _embed(step, runs.unit, runs.features, *units, *tables)
+            for layer in self._layers:
+                wanted = asked if layer is self._layers[-1] else np.arange(len(step))
+                states = np.hstack([lstm(states, bounds, wanted) for lstm in layer])
+            mixed = np.maximum(mix(np.hstack([states, inputs[asked]])), 0)
+            logits[candidate_at[step[asked]]] = output(mixed)
         return logits
 
 
-def _affine(inputs: Matrix, weights: Matrix) -> Matrix:
-    return inputs @ weights[:-1] + weights[-1]
-
-
-def _read_both_ways(inputs: Matrix, lengths: Indexes, weights: Matrix) -> Matrix:
-    """A bidirectional LSTM over runs laid end to end, the longest first."""
-    hidden, bounds = weights.shape[2] // 4, np.concatenate(([0], np.cumsum(lengths)))
-    states = np.empty((len(inputs), 2 * hidden), np.float32)
-    memory = np.zeros((2, len(lengths), hidden), np.float32)
-    gates = np.empty((2, len(lengths), 4 * hidden), np.float32)
-    operands = np.zeros((2, len(lengths), weights.shape[1]), np.float32)  # input, last state, 1
-    operands[:, :, -1] = 1
-    operands[:, :, : inputs.shape[1]] = inputs[np.stack([bounds[:-1], bounds[1:] - 1])]
-    for time, active in enumerate(np.searchsorted(-lengths, -np.arange(lengths[0])).tolist()):
-        np.matmul(operands[:, :active], weights, out=gates[:, :active])
-        _advance(gates, memory, operands, inputs, states, bounds, time, active)
-    return states
-
-
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True)
 def _embed(
-    words: Indexes, features: Indexes, word_table: Matrix, gains: Matrix, feature_table: Matrix
+    steps: Indexes,
+    unit_of_step: Indexes,
+    step_features: Indexes,
+    words: Indexes,
+    features: Indexes,
+    word_table: Matrix,
+    gains: Matrix,
+    feature_table: Matrix,
 ) -> Matrix:
-    inputs = np.zeros((len(words), word_table.shape[1]), np.float32)
-    for step in range(len(words)):
-        row = inputs[step]
-        for place in range(words.shape[1]):
-            vector, gain = word_table[words[step, place]], gains[place]
-            for i in range(len(row)):
-                row[i] += vector[i] * gain[i]
-        for place in range(features.shape[1]):
-            vector = feature_table[features[step, place]]
-            for i in range(len(row)):
-                row[i] += vector[i]
+    width = word_table.shape[1]
+    inputs = np.empty((len(steps), width), np.float32)
+    for row, step in enumerate(steps):
+        unit = unit_of_step[step]
+        head, first, last = words[unit]
+        tag, role, size, shape = features[unit]
+        mention, standing, gender = step_features[step]
+        for i in range(width):
+            total = word_table[head, i] * gains[0, i] + word_table[first, i] * gains[1, i]
+            total += word_table[last, i] * gains[2, i]
+            total += feature_table[tag, i] + feature_table[role, i] + feature_table[size, i]
+            total += feature_table[shape, i] + feature_table[mention, i] + feature_table[standing, i]
+            inputs[row, i] = total + feature_table[gender, i]
     return inputs
-
-
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy", inline="always")
-def _tanh(x: np.float32) -> np.float32:
-    """Lambert's continued fraction, within 1e-4 of tanh. Unlike the library's, it vectorises."""
-    x = min(max(x, np.float32(-4.97)), np.float32(4.97))
-    square = x * x
-    above = np.float32(135135) + square * (np.float32(17325) + square * (np.float32(378) + square))
-    below = np.float32(135135) + square * (
-        np.float32(62370) + square * (np.float32(3150) + square * np.float32(28))
-    )
-    return x * above / below
-
-
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def _advance(
-    gates: Matrix,
-    memory: Matrix,
-    operands: Matrix,
-    inputs: Matrix,
-    states: Matrix,
-    bounds: Indexes,
-    time: int,
-    active: int,
-) -> None:
-    """Finish one time step from its gates, in PyTorch's order, and set up the next one's operands."""
-    hidden, width, half = memory.shape[2], inputs.shape[1], np.float32(0.5)
-    for direction in range(2):
-        for run in range(active):
-            step = bounds[run + 1] - 1 - time if direction else bounds[run] + time
-            gate, cell, operand = gates[direction, run], memory[direction, run], operands[direction, run]
-            admit, forget, fresh, emit = gate[:hidden], gate[hidden:], gate[2 * hidden :], gate[3 * hidden :]
-            state, carried = states[step, direction * hidden :], operand[width:]
-            for i in range(hidden):
-                kept = (half + half * _tanh(half * forget[i])) * cell[i]
-                cell[i] = kept + (half + half * _tanh(half * admit[i])) * _tanh(fresh[i])
-            for i in range(hidden):
-                state[i] = carried[i] = (half + half * _tanh(half * emit[i])) * _tanh(cell[i])
-            if time + 1 < bounds[run + 1] - bounds[run]:
-                following = inputs[step - 1 if direction else step + 1]
-                for i in range(width):
-                    operand[i] = following[i]
 
 
 @njit(cache=True, nogil=True)

@@ -36,6 +36,14 @@ class Symbols:
 
     def __init__(self) -> None:
         self.texts = [""]
+        self._hashes = _hashes(self.texts)
+
+    def hashes(self) -> tuple[Keys, Keys]:
+        """`_hashes` of the texts so far; each is hashed once, however many predicates use it."""
+        (hashes, powers), done = self._hashes, len(self._hashes[0])
+        more_hashes, more_powers = _hashes(self.texts[done:])
+        self._hashes = np.append(hashes, more_hashes), np.append(powers, more_powers)
+        return self._hashes
 
     def add(self, texts: Iterable[str]) -> Indexes:
         start = len(self.texts)
@@ -58,7 +66,7 @@ class Occurrences:
     def __init__(self, symbols: Symbols, templates: Iterable[Template]) -> None:
         self.templates = list(templates)
         self.texts = symbols.texts
-        self.hashes = _hashes(self.texts)
+        self.hashes = symbols.hashes()
 
     def match(self, vocabulary: Vocabulary) -> tuple[Indexes, Indexes]:
         """The owner and the index in ``vocabulary`` of each occurrence of a pattern that it has."""

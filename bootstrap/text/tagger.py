@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from bootstrap.text.annotations import ROLES, TAGS, Column
 from bootstrap.text.lexicon import ASSETS, Spellings
+from bootstrap.text.products import PANEL, multiply
 from bootstrap.text.tokenizer import Tokenized
 
 Floats = NDArray[np.float32]
@@ -29,9 +30,8 @@ HEADS = {"tag": len(TAGS), "role": len(ROLES), "boundary": 3, "opens": 2, "entit
 
 _HEAD_LIMITS = np.cumsum([0, *HEADS.values()])
 _REACH = sum(DILATIONS)
-# Every matrix product has this many rows, so that a token's sums are rounded alike in any batch. It is
-# also small enough for BLAS not to start threads.
-_TILE = 64
+_TILE = PANEL  # tokens whose labels are scored at once
+_ROWS = 12  # tokens in one product of a layer
 _WINDOW = 8 * _TILE  # tokens taken through all the layers at once, within the processor's cache
 
 
@@ -92,10 +92,10 @@ def _convolve(
 ) -> None:
     """One layer over the first ``len(block)`` rows of ``state``, whose last row is all zeros."""
     count = len(block)
-    inputs = np.zeros((_TILE, 3 * WIDTH), np.float32)
-    outputs = np.empty((_TILE, WIDTH), np.float32)
-    for low in range(0, count, _TILE):
-        rows = min(_TILE, count - low)
+    inputs = np.zeros((_ROWS, 3 * WIDTH), np.float32)
+    outputs = np.empty((_ROWS, WIDTH), np.float32)
+    for low in range(0, count, _ROWS):
+        rows = min(_ROWS, count - low)
         for row in range(rows):
             at = low + row
             left = at - dilation if at >= dilation and block[at - dilation] == block[at] else _WINDOW
@@ -106,7 +106,7 @@ def _convolve(
                 inputs[row, WIDTH + unit] = state[at, unit]
             for unit in range(WIDTH):
                 inputs[row, 2 * WIDTH + unit] = state[right, unit]
-        np.dot(inputs, matrix, outputs)
+        multiply(inputs, matrix, outputs)
         for row in range(rows):
             for unit in range(WIDTH):
                 change = max(outputs[row, unit] + bias[unit], np.float32(0))
@@ -123,6 +123,7 @@ def _run(
     entity_scores = np.empty((count, len(ENTITY_KINDS)), np.float32)
     state, spare = np.zeros((_WINDOW + 1, WIDTH), np.float32), np.zeros((_WINDOW + 1, WIDTH), np.float32)
     scores = np.empty((_HEAD_LIMITS[-1], _TILE), np.float32)
+    by_unit = np.empty((WIDTH, _TILE), np.float32)
     best, choice = np.empty(_TILE, np.float32), np.empty(_TILE, np.int32)
     gaps, heads, head_bias = weights.gaps, weights.heads, weights.head_bias
     for first in range(0, count, _WINDOW - 2 * _REACH):
@@ -138,7 +139,10 @@ def _run(
             )
             state, spare = spare, state
         for tile in range(low, high, _TILE):
-            np.dot(heads, state[tile - low : tile - low + _TILE].T, scores)
+            for unit in range(WIDTH):
+                for row in range(_TILE):
+                    by_unit[unit, row] = state[tile - low + row, unit]
+            multiply(heads, by_unit, scores)
             kept = range(max(tile, first), min(tile + _TILE, last))
             for head in range(len(labels)):
                 best[:] = -np.inf
