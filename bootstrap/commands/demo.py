@@ -18,17 +18,17 @@ def demo(
     ),
     seed: RandomSeed = 0,
 ) -> None:
-    """Go from seeds through the loop to summaries, on a small sample about invented people."""
+    """Go from seeds through the loop to a site of profiles, on a small sample about invented people."""
     typer.echo("Everyone in this sample is invented. A first run also compiles the engine.\n")
-
-    import polars as pl
 
     from bootstrap.corpus import read_blocks
     from bootstrap.corpus.seeds import write_seeds
     from bootstrap.corpus.wikipedia import seeds_from_articles
+    from bootstrap.profiles import build_site, read_people
+    from bootstrap.profiles.wording import label, shown
     from bootstrap.snowball import run_snowball
     from bootstrap.snowball.starting import starting_model
-    from bootstrap.summarizing import read_summary, summarize_files
+    from bootstrap.summarizing import summarize_files
 
     model, corpus = starting_model(rounds=ROUNDS, seed=seed), [SAMPLE / "corpus.jsonl"]
     seeds = list(seeds_from_articles([SAMPLE / "articles"], model.fact_types))
@@ -36,17 +36,16 @@ def demo(
     typer.echo(f"1. Seeds: {sum(len(seed.facts) for seed in seeds)} facts from {len(seeds)} infoboxes\n")
     typer.echo("2. The loop, starting from no weights")
     run = run_snowball(model, seeds, output / "model", read_blocks(corpus), report=typer.echo)
-    typer.echo(f"Stopped because {run.stopped}.\n\n3. Summaries of people who were not seeds")
+    typer.echo(f"Stopped because {run.stopped}.\n\n3. Profiles of people who were not seeds")
     summarize_files(corpus, output, run.model)
 
-    facts = read_summary(output).facts.filter(~pl.col("person").is_in([seed.person for seed in seeds]))
-    richest = facts.group_by("person").agg(pl.col("type").n_unique()).sort("type", "person", descending=True)
-    for person in richest["person"].head(PEOPLE_SHOWN):
-        typer.echo(f"\n{person}")
-        own = (
-            facts.filter(person=person)
-            .group_by("type", "value", maintain_order=True)
-            .agg(pl.max("probability"))
-        )
-        for kind, value, probability in own.iter_rows():
-            typer.echo(f"  {kind.replace('_', ' '):12} {value} ({probability:.2f})")
+    known = {seed.person for seed in seeds}
+    strangers = [person for person in read_people(output) if person.name not in known]
+    for person in sorted(strangers, key=lambda person: (-len(person.facts), person.name))[:PEOPLE_SHOWN]:
+        typer.echo(f"\n{person.name}")
+        for fact in person.facts:
+            remark = ", in conflict" * fact.conflict + ", inferred" * fact.inferred
+            typer.echo(f"  {label(fact.type):12} {shown(fact)} ({fact.probability:.2f}{remark})")
+
+    index, people = build_site(output)
+    typer.echo(f"\n4. A site of {people} people. Open {index.resolve().as_uri()}")

@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, Any
 from bootstrap.profiles.records import PROFILE_FILES, Person, read_people
 
 if TYPE_CHECKING:
-    from bootstrap.profiles.building import INFERRED, build_profiles
+    from bootstrap.profiles.building import INFERRED, build_profiles, check_inferred
     from bootstrap.profiles.corrections import Corrections, read_corrections
     from bootstrap.profiles.digesting import DIGEST_TABLES, digest
     from bootstrap.profiles.selecting import select_blocks, select_person
+    from bootstrap.profiles.site import build_site, remove_site
 
 __all__ = [
     "DIGEST_TABLES",
@@ -23,17 +24,21 @@ __all__ = [
     "Corrections",
     "Person",
     "build_profiles",
+    "build_site",
+    "check_inferred",
     "digest",
     "read_corrections",
     "read_people",
+    "remove_site",
     "select_blocks",
     "select_person",
 ]
 _MODULES = {
-    **dict.fromkeys(["INFERRED", "build_profiles"], "building"),
+    **dict.fromkeys(["INFERRED", "build_profiles", "check_inferred"], "building"),
     **dict.fromkeys(["Corrections", "read_corrections"], "corrections"),
     **dict.fromkeys(["DIGEST_TABLES", "digest"], "digesting"),
     **dict.fromkeys(["select_blocks", "select_person"], "selecting"),
+    **dict.fromkeys(["build_site", "remove_site"], "site"),
 }
 
 

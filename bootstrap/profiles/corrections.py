@@ -54,7 +54,8 @@ class Corrections:
 
     def apply(self, summary: Summary, batch: pl.DataFrame) -> Summary:
         """The summary without the facts marked wrong, and with probability 1 for those marked right."""
-        facts = with_value_keys(summary.facts, self.fact_types).with_row_index("row")
+        facts = summary.facts.with_columns(with_value_keys(summary.facts, self.fact_types)["key"])
+        facts = facts.with_row_index("row")
         pairs = facts.join(self.rows, on=["type", "key"])
         pairs = pairs.filter(pl.col("about").is_null() | (pl.col("about") == pl.col("block")))
         pairs = pairs.join(origins(batch), on="block").sort("correction")
@@ -95,7 +96,7 @@ class Corrections:
         single = pl.col("type").is_in([name for name, known in self.fact_types.items() if known.single])
         displaced = (single | pl.col("inferred")) & ~right & right.any().over(rivals)
         facts = facts.filter(pl.col("correct").fill_null(True), ~displaced)
-        conflict = single & (pl.len().over(rivals) > 1)
+        conflict = pl.col("conflict").fill_null(False) & (pl.len().over(rivals) > 1)
         # A value whose only rival was struck out has its own probability again.
         own = pl.when(conflict).then("probability").otherwise(pl.coalesce("unrivalled", "probability"))
         return facts.with_columns(
@@ -129,9 +130,9 @@ class Corrections:
         wrong = rows.filter(~pl.col("correct")).select("type", "value", person="whose", block="about")
         return [Rejected(**row) for row in wrong.iter_rows(named=True)]
 
-    def report(self, unused: Collection[int]) -> str | None:
+    def report(self, used: Collection[int]) -> str | None:
         """What to tell the user of the corrections that could not be applied."""
-        rows = self.rows.filter(pl.col("correction").is_in(list(unused)), "correct")
+        rows = self.rows.filter(~pl.col("correction").is_in(list(used)), "correct")
         if rows.is_empty():
             return None
         names = ", ".join(rows["whose"].unique(maintain_order=True).head(5))

@@ -22,7 +22,10 @@ OPENING_TOKENS = 3  # room for "Sir" or "The Reverend" before the name that open
 
 
 def digest(batch: pl.DataFrame, reading: Reading, summary: Summary) -> dict[str, pl.DataFrame]:
-    """The tables that `build_profiles` reads. A block's rows do not depend on the rest of its batch."""
+    """The tables that `build_profiles` reads. A block's rows do not depend on the rest of its batch.
+
+    ``summary`` is uncorrected: a value marked wrong must still gather its other spellings, to go with it.
+    """
     text = reading.text
     people = reading.people.rename({"block": "row"}).hstack(origins(batch)[text.people.block])
     positions = _Positions(text)
@@ -114,7 +117,8 @@ def _excerpts(positions: _Positions, anchor: Indexes, wanted: Indexes) -> tuple[
     cut_start, cut_end = positions.sentence(positions.token_from(block[long], limit) - 1)
     # The excerpt ends with a whole sentence, unless that would leave out its person.
     whole = (cut_end > limit) & (cut_start > text.tokens.start[mention])
-    start[rows[long]], end[long] = begins, np.where(whole, cut_start, limit)
+    earlier_end = text.tokens.end[positions.token_from(block[long], cut_start) - 1]
+    start[rows[long]], end[long] = begins, np.where(whole, earlier_end, np.minimum(cut_end, limit))
     quotes = positions.quote(block, start[rows], end)
     places = pl.Series(np.cumsum(wanted) - 1).set(pl.Series(wanted == 0), None)
     return quotes.gather(places).alias("text"), pl.Series("text_start", start)

@@ -29,7 +29,7 @@ _PARAMETERS = {
     "sibling": "relatives",
     "work": "notable_works",
 }
-# Links, templates, tags and entities; bold, signatures, switches and bare addresses; a list's or heading's start.
+# Links, templates, tags and entities; bold, signatures, switches and addresses; lists and headings.
 _SYNTAX = re.compile(r"[\[\]{}|<>&]|'(?='|$)|^'|~(?=~)|_(?=_)|:(?=\S)|^[*#:;=!-]")
 # A colon or slash could put a page among the wiki's templates or scripts, or under another page.
 _NOT_IN_TITLES = re.compile(r"[#<>\[\]|{}:/_%&~\ufffd\u200e\u200f\u202a-\u202e]|^\.+")

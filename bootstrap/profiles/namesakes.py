@@ -26,7 +26,7 @@ Table = NDArray[np.float64]
 WINDOW = 160
 SAMPLE = 48  # mentions of a cluster that stand for its context
 RIVALS = 32  # the fullest clusters of a name, which the others may join
-CERTAIN_DATE = 0.7  # a less likely date does not keep people apart
+CERTAIN_DATE = 0.8  # a less likely date does not keep people apart
 TYPICAL_WORDS = 25  # the features of a paragraph, which make one unit of mass
 NEGLIGIBLE = 0.01  # mass
 NEVER = -1e3
@@ -38,7 +38,7 @@ TELLING = ("occupation", "birth_place", "death_place", "nationality")
 SIZE, MASS, MALENESS, DATED, YEARS, TOLD = range(6)
 TOPIC = TOLD + len(TELLING)
 BIRTH, BIRTH_ODDS, DEATH, DEATH_ODDS = range(TOPIC + TOPICS, TOPIC + TOPICS + 4)
-SPELLING, PAGE, MIDDLE, SUFFIX, QUALIFIER = range(DEATH_ODDS + 1, DEATH_ODDS + 6)
+SPELLING, PAGE, SUBJECT, MIDDLE, SUFFIX, QUALIFIER = range(DEATH_ODDS + 1, DEATH_ODDS + 7)
 
 
 class Weights(NamedTuple):
@@ -52,7 +52,7 @@ class Weights(NamedTuple):
     gender: float = 0.05
     spelling: float = 0.03
     page: float = 0.15
-    same_date: float = 0.15
+    same_date: float = 0.1
     contrast: float = 0.02  # lost for each telling type that both state; shared values win it back as context
     silence: float = 0.01  # lost for each unit of the lesser log mass: the more is said, the more is shared
     tolerance: float = -0.015  # the least score at which a cluster joins a fuller one
@@ -61,14 +61,17 @@ class Weights(NamedTuple):
 def separate(mentions: pl.DataFrame, weights: Weights = Weights()) -> Indexes:  # noqa: B008
     """For each mention, the row of one mention that stands for its person."""
     traits = _traits(mentions)
+    # The subject of a page, or of all links to one article, is one person from the start.
+    linked = pl.col("title").is_in(pl.col("link").drop_nulls().unique().implode())
+    page = pl.when(linked).then(pl.col("title").hash()).otherwise("document")
+    link = pl.when(pl.col("link").is_not_null()).then(pl.col("link").hash()).otherwise(pl.col("order").hash())
     rows = mentions.select(
         "group",
         pl.int_range(pl.len()).alias("row"),
-        page=pl.when("subject").then(pl.col("document") ^ pl.col("group")).otherwise(pl.col("order").hash()),
+        page=pl.when("subject").then(page).otherwise(link) ^ pl.col("group"),
         birth=traits[:, BIRTH],
         mass=traits[:, MASS],
     )
-    # The subject of a page is one person from the start.
     leader = rows.select(pl.col("row").first().over("page"))["row"].to_numpy(writable=True)
     # This order brings likely pairs into one window, should a name need several.
     roots = rows.filter(pl.col("row") == leader).sort("group", "birth", "row")
@@ -105,7 +108,7 @@ def _traits(mentions: pl.DataFrame) -> Table:
     traits[:, MALENESS] = np.array([0, 1, -1])[mentions["gender"].to_numpy()]
     traits[:, DATED] = np.where(np.isnan(era), 0, bio)
     traits[:, YEARS] = np.nan_to_num(era) * traits[:, DATED]
-    labels = pl.col("key", "document", "middle", "suffix", "qualifier")
+    labels = pl.col("key", "document", "subject", "middle", "suffix", "qualifier")
     codes = mentions.select(pl.when(labels.is_not_null()).then(labels.hash() // 4096 + 1).otherwise(0))
     traits[:, SPELLING:] = codes.to_numpy()
     return traits
@@ -136,14 +139,14 @@ def _add_topics(
 
 @njit(cache=True, nogil=True)
 def _compare_dates(a: float, b: float) -> int:
-    """1 if two dates agree, -1 if they are too unlike to be one date misreported, else 0."""
+    """2 for the same day, 1 for the same year, -1 if too unlike to be one date misreported, else 0."""
     if not a or not b:
         return 0
     years, day_a, day_b = abs(a // 10_000 - b // 10_000), a % 10_000, b % 10_000
     if not (day_a % 100 and day_b % 100):
         return 1 if years == 0 else 0 if years <= 2 else -1
     if day_a == day_b:
-        return 1 if years == 0 else 0 if years <= 10 else -1
+        return 2 if years == 0 else 0 if years <= 10 else -1
     # The Julian and Gregorian calendars differ by up to 13 days.
     near = day_a // 100 == day_b // 100 or day_a % 100 == day_b % 100 or abs(day_a - day_b) <= 85
     return 0 if years == 0 and near else -1
@@ -162,7 +165,9 @@ def _score(a: Table, b: Table, cosine: float, weights: Table) -> float:
         if born and died and births + deaths == 0 and not 0 < died - born < 1_150_000:
             return NEVER
     score = cosine / (min(a[SIZE], SAMPLE) * min(b[SIZE], SAMPLE)) ** size_discount
-    score += same_date * (births + deaths) + page * (a[PAGE] == b[PAGE])
+    score += same_date * (births + deaths)
+    if a[PAGE] == b[PAGE]:  # a name that was not taken for its page's subject is someone else's
+        score += page if a[SUBJECT] == b[SUBJECT] else -page
     score -= spelling * ((a[SPELLING] != b[SPELLING]) + 2 * (a[SUFFIX] != b[SUFFIX]))
     score += gender * min(0, a[MALENESS] * b[MALENESS]) / (a[SIZE] * b[SIZE])
     score -= silence * np.log1p(min(a[MASS], b[MASS]))

@@ -7,7 +7,7 @@ from typing import Literal, cast
 import polars as pl
 
 from bootstrap.profiles.records import BIOGRAPHICAL
-from bootstrap.text.names import compatible, name_key, parse_name, same_person
+from bootstrap.text.names import name_key, parse_name, same_person
 from bootstrap.text.wordlists import GENERATIONS, PARTICLES, SHORT_FORMS
 
 PARTS = ("key", "family", "forename", "middle", "suffix")
@@ -89,57 +89,68 @@ def resolve_in_documents(mentions: pl.DataFrame) -> pl.DataFrame:
     ``mentions`` holds whole documents, sorted by ``order``. Adds ``subject``, ``label`` (the name to
     show) and ``qualifier`` (as in "John Smith (poet)").
     """
-    subject = pl.col("order").is_in(_subjects(mentions).implode())
+    mentions = mentions.join(_subjects(mentions), on="order", how="left", maintain_order="left")
+    subject = pl.col("heading").is_not_null()
     untitled = pl.col("title").is_null() | (pl.col("title") == pl.col("source"))
     collection = untitled & ~subject & (pl.len().over("document") > LONGEST_PAGE)
     mentions = mentions.with_columns(
-        document=pl.when(collection).then(pl.col("block").hash()).otherwise("document")
+        subject=subject,
+        heading=pl.when(~pl.col("given")).then("heading"),
+        document=pl.when(collection).then(pl.col("block").hash()).otherwise("document"),
     )
-    renamed = subject & ~pl.col("given")
-    mentions = mentions.with_columns(subject=subject, label=pl.when(renamed).then("title").otherwise("link"))
-    titled = name_parts(mentions.select(pl.when(renamed).then("title")).to_series())
+    titled, label = name_parts(mentions["heading"]), pl.coalesce("heading", "link")
     mentions = mentions.with_columns(
-        *(pl.when(renamed).then(titled[part]).otherwise(part).alias(part) for part in PARTS),
-        qualifier=pl.coalesce("label", pl.when("given").then("name")).str.extract(_QUALIFIER),
-        label=pl.coalesce(pl.col("label").str.replace(_QUALIFIER, ""), "name"),
+        *(
+            pl.when(titled["key"].is_not_null()).then(titled[part]).otherwise(part).alias(part)
+            for part in PARTS
+        ),
+        qualifier=pl.coalesce(label, pl.when("given").then("name")).str.extract(_QUALIFIER),
+        label=pl.coalesce(label.str.replace(_QUALIFIER, ""), "name"),
     )
-    return _complete_lone_words(mentions)
+    return _complete_lone_words(mentions.drop("heading"))
 
 
-def _subjects(mentions: pl.DataFrame) -> pl.Series:
-    """The ``order`` of the mentions that are of the person whom their page's title names."""
-    fits, full = pl.col("fits_title"), pl.col("forename").is_not_null()
+def _subjects(mentions: pl.DataFrame) -> pl.DataFrame:
+    """The ``order`` of the mentions of each page's subject, with the ``heading`` that names them."""
+    fits, full, exact = pl.col("fits_title"), pl.col("forename").is_not_null(), pl.col("exact")
     pages = mentions.select(
-        *("order", "document", "block", "name", "title", "link", "given", "opens", "fits_title", *PARTS),
-        "facts",
-    ).filter(fits.any().over("document"))
-    titles = name_parts(pages["title"]).select(pl.all().name.prefix("title_"))
-    pages = pages.hstack(titles).with_columns(exact=pl.col("key") == pl.col("title_key"))
-    # An article may open with a name unlike its title: "Samuel Clemens (1835–1910), known as Mark Twain".
-    head = pages.filter(pl.int_range(pl.len()).over("document") < HEAD_OF_PAGE)
-    born = pl.col("facts").list.eval(pl.element().struct.field("type") == "birth_date").list.any()
-    first = head.filter((fits & full) | pl.col("exact") | (pl.col("opens") & born)).unique(
-        "document", keep="first"
+        "order", "document", "name", "title", "link", "opens", "fits_title", "facts", *PARTS
     )
-    pages = pages.join(first.select("document", opening="key"), on="document", how="left")
-    known = pl.col("exact") | pl.col("key").eq_missing(pl.col("opening"))
-    # On John Adams's page, "John Quincy Adams" and "John Adams Jr." are other people.
-    no_more = (pl.col("middle").is_null() | pl.col("title_middle").is_not_null()) & pl.col(
-        "suffix"
-    ).eq_missing(pl.col("title_suffix"))
-    variant = fits & full & no_more & pl.col("link").is_null()
-    another = pl.col("link").is_not_null() & ~pl.col("exact")
-    by_family = fits & ~full & ~another & (pl.col("family") == pl.col("title_family"))
-    first_word = pl.coalesce("forename", "family")
-    shared = (full & ~known & ~variant).any().over("document", first_word)
-    by_forename = fits & ~full & ~another & ~shared
-    # "Kennedy" fits "Kennedy Space Center" too, so a title needs a full name to vouch for it.
-    vouched = (known | (fits & full)).any().over("document")
-    return pages.filter(vouched & (known | variant | by_family | by_forename))["order"]
+    pages = pages.filter(fits.any().over("document"))
+    pages = pages.with_columns(title_key=name_parts(pages["title"])["key"])
+    pages = pages.with_columns(exact=pl.col("key") == pl.col("title_key"))
+    # An article may open with a name unlike its title: "Samuel Clemens (1835–1910), known as Mark Twain".
+    born = pl.col("facts").list.eval(pl.element().struct.field("type") == "birth_date").list.any()
+    early = pl.int_range(pl.len()).over("document") < HEAD_OF_PAGE
+    # A title may hold more than a name ("Remembering Ann Lee"), so the text must vouch for all of it.
+    spelt_out = fits & (pl.col("key").str.count_matches(" ") >= pl.col("title_key").str.count_matches(" "))
+    heading = pl.when((exact | spelt_out).any().over("document")).then("title").otherwise("name")
+    openers = pages.with_columns(heading=heading).filter(
+        (fits & full) | exact | (early & pl.col("opens") & born)
+    )
+    openers = openers.unique("document", keep="first").select("document", "heading", opening="key")
+    headings = name_parts(openers["heading"]).select(pl.all().name.prefix("heading_"))
+    pages = pages.join(openers.hstack(headings), on="document")
+    known = exact | (pl.col("key") == pl.col("opening"))
+
+    # On John Adams's page, "John Quincy Adams", "John Adams Jr." and whoever is called his father are others.
+    stated = pages.filter(known).select("document", "facts").explode("facts").unnest("facts")
+    others = stated.filter(pl.col("type") != "known_as").select("document", name="value", other=True).unique()
+    pages = pages.join(others, on=["document", "name"], how="left")
+    variant = pl.all_horizontal(
+        fits & full & pl.col("link").is_null() & pl.col("other").is_null(),
+        pl.col("middle").is_null() | pl.col("heading_middle").is_not_null(),
+        pl.col("suffix").eq_missing(pl.col("heading_suffix")),
+    )
+    by_family = pl.col("family") == pl.col("heading_family")
+    shared = (full & ~known & ~variant).any().over("document", pl.coalesce("forename", "family"))
+    by_forename = pl.col("family").eq_missing(pl.col("heading_forename")) & ~shared
+    lone = ~full & pl.col("link").is_null() & (by_family | by_forename)
+    return pages.filter(known | variant | lone).select("order", "heading")
 
 
 def _complete_lone_words(mentions: pl.DataFrame) -> pl.DataFrame:
-    taken = [*PARTS, "label", "qualifier"]
+    taken = [*PARTS, "label", "qualifier", "subject"]
     is_lone = pl.col("forename").is_null() & pl.col("link").is_null() & ~pl.col("subject") & ~pl.col("given")
     lone = mentions.select("document", "order", word="key", lone=is_lone).filter("lone")
     full = mentions.select("document", "order", "block", "bio", *taken).drop_nulls("forename")
@@ -184,10 +195,7 @@ def with_name_groups(mentions: pl.DataFrame) -> pl.DataFrame:
         for step in (1, 2)
     ]
     clipped = names.with_columns(longer=following).filter(extends[0] & ~extends[1].fill_null(False))
-    alike = [
-        compatible(parse_name(f"{short} x"), parse_name(f"{long} x"))
-        for _, short, long in clipped.iter_rows()
-    ]
+    alike = [same_person(f"{short} {family}", f"{long} {family}") for family, short, long in clipped.rows()]
     clipped = clipped.filter(pl.Series(alike, dtype=pl.Boolean))
     spelt = mentions.select("family", forename=short).join(
         clipped, on=["family", "forename"], how="left", maintain_order="left"

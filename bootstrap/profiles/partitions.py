@@ -8,7 +8,8 @@ from tempfile import TemporaryDirectory
 
 import polars as pl
 
-PARTITION_ROWS = 200_000  # about 300 MB while it is worked on
+PARTITION_ROWS = 80_000  # about 150 MB while it is worked on
+GATHERED_ROWS = 250_000
 
 
 def partitioned(frames: Iterable[pl.DataFrame], key: str, rows: int, folder: Path) -> Iterator[pl.DataFrame]:
@@ -40,7 +41,7 @@ def _gathered(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
     held: list[pl.DataFrame] = []
     size = 0
     for frame in frames:
-        if size and size + len(frame) > PARTITION_ROWS:
+        if size and size + len(frame) > GATHERED_ROWS:
             yield pl.concat(held, rechunk=True)
             held, size = [], 0
         held.append(frame)

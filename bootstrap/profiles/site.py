@@ -34,8 +34,7 @@ def build_site(folder: PathArgument) -> tuple[Path, int]:
     An earlier site stays until the new one is complete, and files that a user put beside it are kept.
     """
     catalog, site = Catalog(folder), Path(folder) / SITE
-    ours = (site / INDEX).is_file() and _GENERATOR in (site / INDEX).read_bytes()
-    if not ours and any((site / name).exists() for name in (INDEX, *_FOLDERS)):
+    if not _is_ours(site) and any((site / name).exists() for name in (INDEX, *_FOLDERS)):
         raise InputError("holds pages that this command did not write; move them elsewhere", site)
     site.mkdir(exist_ok=True)
     with TemporaryDirectory(prefix=".draft-", dir=site) as scratch, progress("Writing pages") as show:
@@ -47,6 +46,23 @@ def build_site(folder: PathArgument) -> tuple[Path, int]:
                 (site / name).rename(draft / f"old-{name}")
             (draft / name).rename(site / name)
     return site / INDEX, len(catalog.entries)
+
+
+def remove_site(folder: PathArgument) -> bool:
+    """Delete the pages that `build_site` wrote to a folder, and say whether there were any."""
+    site = Path(folder) / SITE
+    if not _is_ours(site):
+        return False
+    for name in _FOLDERS:
+        shutil.rmtree(site / name, ignore_errors=True)
+    (site / INDEX).unlink()
+    if not any(site.iterdir()) and not site.is_symlink():
+        site.rmdir()
+    return True
+
+
+def _is_ours(site: Path) -> bool:
+    return (site / INDEX).is_file() and _GENERATOR in (site / INDEX).read_bytes()
 
 
 def _write_pages(catalog: Catalog, draft: Path, show: Callable[[str], None]) -> None:
@@ -97,7 +113,7 @@ def _write_pages(catalog: Catalog, draft: Path, show: Callable[[str], None]) -> 
     ranked = sorted(catalog.entries.values(), key=lambda entry: (-entry.richness, entry.name))
     write(INDEX, "index.html", featured=ranked[:FEATURED], letters=letters, people=len(ranked), facts=facts)
     # A page opened from disk may load a script but not fetch data.
-    rows = [[e.id, e.name, e.summary, _initials(e), _hue(e), *e.aliases[:3]] for e in ranked]
+    rows = [[e.id, e.name, e.description, e.lifespan, _initials(e), _hue(e), *e.aliases[:3]] for e in ranked]
     index = json.dumps(rows, separators=(",", ":")).replace("<", "\\u003c")
     (draft / "assets" / "people.js").write_text(f"const PEOPLE = {index};\n", encoding="ascii")
 

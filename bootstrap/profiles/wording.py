@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import calendar
 import re
+from math import inf
 from urllib.parse import quote, urlsplit
 
 from bootstrap.profiles.records import Fact, Passage, Person, Source
@@ -11,9 +12,9 @@ from bootstrap.profiles.records import Fact, Passage, Person, Source
 SURE = 0.7  # a less likely fact is left out of the one-line description
 _LABELS = {
     "birth_date": "Born",
-    "birth_place": "Birthplace",
+    "birth_place": "Born in",
     "death_date": "Died",
-    "death_place": "Place of death",
+    "death_place": "Died in",
     "employer": "Affiliation",
 }
 _ISO = re.compile(r"(-?\d{4})(?:-(0[1-9]|1[0-2])(?:-(\d\d))?)?")
@@ -66,6 +67,9 @@ def lifespan(person: Person) -> str:
 def description(person: Person) -> str:
     """Such as "English sculptor and teacher", from stated facts only."""
     sure = [fact for fact in person.facts if fact.probability >= SURE and not fact.inferred]
+    # What the biography opens with comes before what is said most often.
+    lead = [passage.block for passage in reading_order(person)[:1]]
+    sure.sort(key=lambda fact: min((s.start for s in fact.sources if s.block in lead), default=inf))
     jobs: list[str] = []
     for job in (one_line(fact.value) for fact in sure if fact.type == "occupation"):
         if len(jobs) < 2 and not any(
@@ -97,7 +101,7 @@ def source_name(origin: Source | Passage) -> str:
     """What to call the place that a text came from."""
     address = web_address(origin.source)
     place = re.sub(r"^https?://(www\.)?", "", address, flags=re.IGNORECASE) if address else origin.source
-    if origin.title and place and origin.title != place:
+    if origin.title and place and not place.startswith(origin.title):
         return one_line(f"{origin.title} ({place.partition('/')[0] if address else place})")
     return one_line(origin.title or place or f"block {origin.block}")
 
@@ -113,11 +117,15 @@ def distinct_sources(fact: Fact, most: int) -> list[Source]:
 
 
 def reading_order(person: Person) -> list[Passage]:
-    """The best block as the lead, then the others as they stood in the corpus."""
-    if len(person.biography) < 3:
+    """The page with the best block first, and each page's blocks in their own order."""
+    if len(person.biography) < 2:
         return person.biography
     place = {block: number for number, block in enumerate(person.blocks)}
-    return [
-        person.biography[0],
-        *sorted(person.biography[1:], key=lambda passage: place.get(passage.block, 0)),
-    ]
+    pages = [passage.source for passage in person.biography]
+    return sorted(
+        person.biography,
+        key=lambda passage: (
+            pages.index(passage.source),
+            place.get(passage.block, 0) if passage.source else 0,
+        ),
+    )

@@ -1,6 +1,6 @@
 "use strict";
 
-// PEOPLE, from people.js, has a row for each person, fullest first: id, name, summary, initials, hue, aliases.
+// PEOPLE, from people.js, has a row for each person, fullest first: the fields of card(), then aliases.
 const SHOWN = 48;
 const PLAIN = { ø: "o", ł: "l", đ: "d", ð: "d", ı: "i", æ: "ae", œ: "oe", þ: "th", ß: "ss" };
 
@@ -13,8 +13,8 @@ function fold(text) {
   return letters.replace(/[øłđðıæœþß]/g, (letter) => PLAIN[letter]).replace(/[^\p{L}\p{N}]+/gu, " ").trim();
 }
 
-const names = PEOPLE.map((row) => ` ${fold([row[1], ...row.slice(5)].join(" "))} `);
-const texts = PEOPLE.map((row, at) => names[at] + fold(row[2]));
+const names = PEOPLE.map((row) => ` ${fold([row[1], ...row.slice(6)].join(" "))} `);
+const texts = PEOPLE.map((row, at) => names[at] + fold(`${row[2]} ${row[3]}`));
 
 // Whole words of a name come first, then beginnings of them, then anything in a name or summary.
 function find(words) {
@@ -36,9 +36,10 @@ function element(tag, properties, ...children) {
   return node;
 }
 
-function card([id, name, summary, initials, hue]) {
+function card([id, name, description, lifespan, initials, hue]) {
   const monogram = element("span", { className: `monogram h${hue}`, ariaHidden: "true" }, initials);
-  const words = element("span", {}, element("strong", { dir: "auto" }, name), element("small", {}, summary));
+  const details = [description, lifespan].map((line) => element("small", {}, line));
+  const words = element("span", {}, element("strong", { dir: "auto" }, name), ...details);
   return element("li", {}, element("a", { className: "card", href: `people/${id}.html` }, monogram, words));
 }
 
