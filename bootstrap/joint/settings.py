@@ -45,7 +45,7 @@ class Loop(Section):
     # A fact that the previous round found this likely is never taught as "no fact".
     doubt: float = Field(0.4, ge=0, le=1)
     # How far consistency, or F1 on a dev file, may fall below its best before the loop stops.
-    tolerance: float = Field(0.05, ge=0, le=1)
+    tolerance: float = Field(0.1, ge=0, le=1)
 
 
 class Settings(Section):

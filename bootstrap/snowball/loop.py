@@ -24,6 +24,7 @@ from bootstrap.snowball.promotion import consistency, promote
 from bootstrap.snowball.rounds import Round, Run, best_round, reason_to_stop
 from bootstrap.snowball.run_folder import RunFolder
 from bootstrap.snowball.seeding import nothing_matches, own_lessons
+from bootstrap.snowball.supervision import Trust
 from mln import InputError
 from mln.console import note, progress
 from mln.files import PathArgument
@@ -49,9 +50,10 @@ def run_snowball(
     The same call after an interruption continues from the last finished round.
     """
     folder, knowledge = RunFolder(Path(output)), Knowledge.of_seeds(seeds, model.fact_types)
+    trust = Trust.ANCHOR if keep else Trust.NONE
     with locked(folder.path):
         with progress("Reading the seeds"):
-            given, found = own_lessons(model, seeds, trusted=keep)
+            given, found = own_lessons(model, seeds, trust)
             given += labelled_examples(model, labelled)
         tagged, key = None, ""
         if corpus is not None:
@@ -63,18 +65,17 @@ def run_snowball(
         if snowball.resume():
             report(f"Continuing after round {len(snowball.rounds)}")
         else:
-            found |= snowball.locate(knowledge.only(set(range(len(seeds))) - found), trusted=keep)
-            if not found and (any(seed.facts for seed in seeds) or not (labelled or keep)):
+            found |= snowball.locate(knowledge.only(set(range(len(seeds))) - found), trust)
+            is_lost = not found and (any(seed.facts for seed in seeds) or not (labelled or keep))
+            if is_lost or not (keep or _facts_in([*given, *snowball.located])):
                 folder.clear_unfinished()
-                raise nothing_matches(seeds, place, has_corpus=tagged is not None)
-            if not keep and not _facts_in([*given, *snowball.located]):
-                cause = (
-                    "no block states a true fact beside a keyword of its type; add seeds, keywords or text"
-                )
-                raise InputError(cause, place)
+                cause = "no block states a true fact beside a keyword of its type; add seeds or keywords"
+                raise nothing_matches(seeds, place, bool(tagged)) if is_lost else InputError(cause, place)
             report(str(snowball.play_round()))
         run = snowball.roll(report)
         folder.finish(run)
+    if model.vocabularies and not run.rounds[run.kept - 1].patterns:
+        report("No pattern was selected, so the model will find next to nothing; add seeds, or use --init.")
     return run
 
 
@@ -104,18 +105,18 @@ class _Snowball:
     def roll(self, report: Callable[[str], object]) -> Run:
         rules = self.model.settings.loop
         while not (stopped := reason_to_stop(self.rounds, rules)):
-            self.locate(self.knowledge, trusted=True)
+            self.locate(self.knowledge, Trust.ANCHOR if self.anchor else Trust.GUIDE)
             report(str(self.play_round()))
         best, model = best_round(self.rounds, rules).number, self.model
         if best < len(self.rounds):
             model = self.folder.load_model(best, model.own_evidence)
         return Run(model, self.rounds, best, stopped)
 
-    def locate(self, knowledge: Knowledge, trusted: bool) -> set[int]:
+    def locate(self, knowledge: Knowledge, trust: Trust) -> set[int]:
         """Take the next round's examples from the corpus; return the entities that they are about."""
         if self.corpus is None or knowledge.facts.is_empty():
             return set()
-        self.located, found = self.corpus.lessons(self.model, knowledge, trusted)
+        self.located, found = self.corpus.lessons(self.model, knowledge, trust)
         return found
 
     def play_round(self) -> Round:
@@ -125,7 +126,9 @@ class _Snowball:
             with progress(f"Training round {number}"):
                 self.model = train(self.anchor or self.model, examples, keep=self.anchor is not None)
         patterns = selected_patterns(self.model)
-        new_patterns = patterns.join(earlier, on="pattern", how="anti", maintain_order="left")
+        new_patterns = patterns.join(
+            earlier, on=["pattern", "type"], how="anti", nulls_equal=True, maintain_order="left"
+        )
         pattern_counts = (table["pattern"].n_unique() for table in (patterns, new_patterns))
         record, promoted = Round(number, _blocks_in(examples), _facts_in(examples), *pattern_counts), None
         if self.corpus and settings.loop.rounds:

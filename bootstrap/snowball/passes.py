@@ -18,7 +18,7 @@ from bootstrap.runs.shards import Shards
 from bootstrap.runs.workers import Workers
 from bootstrap.snowball.batches import Batch, BatchFiles, read_batch_files, tag_to_files, with_documents
 from bootstrap.snowball.knowledge import Knowledge
-from bootstrap.snowball.supervision import Lessons, Survey, conclude, observe, survey
+from bootstrap.snowball.supervision import Lessons, Survey, Trust, conclude, observe, survey
 from bootstrap.snowball.values import with_forms
 from mln import InputError
 from mln.console import progress
@@ -103,7 +103,7 @@ class TaggedCorpus:
             facts, bio_blocks = facts + found.facts, bio_blocks + found.bio_blocks
         return Findings(pools[0], facts, bio_blocks)
 
-    def lessons(self, model: JointModel, knowledge: Knowledge, trusted: bool) -> Lessons:
+    def lessons(self, model: JointModel, knowledge: Knowledge, trust: Trust) -> Lessons:
         """Locate the known facts, and observe the best of the blocks that hold one."""
         surveys = self._map("Locating known facts", partial(survey_batch, knowledge))
         chosen, knowledge = conclude(surveys, knowledge, model.settings)
@@ -113,7 +113,7 @@ class TaggedCorpus:
                 Batch.from_files(read_batch_files(self.shards[number])).take(rows["block"].to_numpy())
                 for (number,), rows in part.group_by("batch", maintain_order=True)
             ]
-            examples.append(observe(model, Batch.joined(pieces), knowledge, trusted))
+            examples.append(observe(model, Batch.joined(pieces), knowledge, trust))
         return Lessons(examples, set(chosen["entity"]))
 
     def _map(self, activity: str, function: Callable[[BatchFiles], Result]) -> Iterator[Result]:

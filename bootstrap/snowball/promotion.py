@@ -11,7 +11,7 @@ from bootstrap.snowball.values import agreeing, with_keys
 # One value, such as "American", may take this share of a type's places in a round.
 SHARE_OF_ONE_VALUE = 0.05
 # With fewer pairs of extractions than this to compare, consistency is mostly chance.
-FEWEST_COMPARISONS = 30
+FEWEST_COMPARISONS = 100
 
 _FACT = ["identity", "type", "form"]
 
@@ -59,7 +59,7 @@ def consistency(pool: pl.DataFrame, knowledge: Knowledge) -> float | None:
     blocks = pl.col("block").n_unique().over("identity", "type")
     repeated = claims.filter(blocks > 1).with_columns(agreed=pl.len().over("identity", "type", "value") > 1)
     verdicts = repeated.group_by("identity", "type", "block").agg(pl.any("agreed"))["agreed"]
-    return verdicts.sum() / len(verdicts) if len(verdicts) >= FEWEST_COMPARISONS else None
+    return int(verdicts.sum()) / len(verdicts) if len(verdicts) >= FEWEST_COMPARISONS else None
 
 
 def _coarse_form() -> pl.Expr:

@@ -57,7 +57,7 @@ def reason_to_stop(rounds: Sequence[Round], rules: Loop) -> str | None:
         return "no new fact was good enough to promote"
     if not last.new_patterns and last.number > 1:
         return "no new pattern was selected"
-    return f"the limit of {rules.rounds} rounds was reached" if last.number >= rules.rounds else None
+    return f"it reached the round limit of {rules.rounds}" if last.number >= rules.rounds else None
 
 
 def best_round(rounds: Sequence[Round], rules: Loop) -> Round:

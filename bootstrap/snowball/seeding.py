@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import polars as pl
 
@@ -13,7 +14,7 @@ from bootstrap.joint.model import JointModel
 from bootstrap.joint.training import Examples
 from bootstrap.snowball.batches import Batch, people_of
 from bootstrap.snowball.knowledge import Knowledge, identity_of
-from bootstrap.snowball.supervision import Lessons, conclude, observe, survey
+from bootstrap.snowball.supervision import Lessons, Trust, conclude, observe, survey
 from bootstrap.text import annotate
 from mln import InputError
 from mln.files import PathArgument
@@ -31,7 +32,7 @@ def seed_examples(
     return examples
 
 
-def own_lessons(model: JointModel, seeds: Sequence[Seed], trusted: bool = False) -> Lessons:
+def own_lessons(model: JointModel, seeds: Sequence[Seed], trust: Trust = Trust.NONE) -> Lessons:
     """Labelled blocks as they are, and the best of the others with their seed's facts located in them."""
     blocks = [(entity, block) for entity, seed in enumerate(seeds) for block in seed.blocks]
     labelled = [
@@ -52,7 +53,7 @@ def own_lessons(model: JointModel, seeds: Sequence[Seed], trusted: bool = False)
     )
     # Tagging the few chosen blocks again costs less than keeping all the others.
     best = [blocks[index] for index in chosen["batch"] * BATCH_BLOCKS + chosen["block"]]
-    examples += [observe(model, batch, knowledge, trusted) for batch in _batches(seeds, best)]
+    examples += [observe(model, batch, knowledge, trust) for batch in _batches(seeds, best)]
     return Lessons(examples, found | set(chosen.filter(pl.col("found") > 0)["entity"]))
 
 
@@ -78,7 +79,7 @@ def _batches(seeds: Sequence[Seed], blocks: SeedBlocks) -> Iterator[Batch]:
 
 def _tag(seeds: Sequence[Seed], blocks: SeedBlocks) -> Batch:
     text = annotate([block.text for _, block in blocks], [seeds[entity].person for entity, _ in blocks])
-    schema = {
+    schema: dict[str, Any] = {
         "entity": pl.Int64,
         "id": pl.String,
         "links": BLOCK_SCHEMA["links"],

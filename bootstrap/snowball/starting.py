@@ -45,7 +45,7 @@ def _settings(
     earlier: Settings, config: PathArgument | None, rounds: int | None, seed: int | None
 ) -> Settings:
     """A model's weights go with its patterns' and learning's settings; the rest belong to one run."""
-    merged = Settings(patterns=earlier.patterns, learning=earlier.learning).model_dump()
+    merged = Settings.model_validate(earlier.model_dump(include={"patterns", "learning"})).model_dump()
     written = read_yaml(config, Settings).model_dump(exclude_unset=True) if config else {}
     for name, entry in written.items():
         merged[name] = merged[name] | entry if isinstance(entry, dict) else entry

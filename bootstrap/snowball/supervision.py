@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
+from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from bootstrap.joint.candidates import NO_FACT, kinds_of
 from bootstrap.joint.columns import Flags
 from bootstrap.joint.model import JointModel
 from bootstrap.joint.reading import Reading
@@ -19,6 +21,16 @@ from bootstrap.snowball.batches import Batch
 from bootstrap.snowball.keywords import reliable, total
 from bootstrap.snowball.knowledge import Knowledge
 from bootstrap.snowball.locating import locate
+
+
+class Trust(Enum):
+    """How far the model's own opinions count, where the known facts say nothing."""
+
+    NONE = auto()  # it is untrained: guess "no fact"
+    GUIDE = auto()  # guess "no fact", but never against what it believes
+    # It knows more than the seeds do, and "no fact" would undo that. Guesses drawn from its own beliefs
+    # have an expected gradient of zero, so they hold it in place while the known facts add to it.
+    ANCHOR = auto()
 
 
 class Lessons(NamedTuple):
@@ -83,37 +95,58 @@ def _best_blocks(surveyed: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     )
 
 
-def observe(model: JointModel, batch: Batch, knowledge: Knowledge, trusted: bool = False) -> Examples:
-    """Rule out what the known facts exclude. A ``trusted`` model's own opinions count too."""
-    settings = model.settings
+def observe(model: JointModel, batch: Batch, knowledge: Knowledge, trust: Trust) -> Examples:
+    """Rule out what the known facts exclude, and guess at a share of the rest."""
+    supervision, rules = model.settings.supervision, model.settings.loop
     reading = model.read(batch.text, everyone=True)
     located = locate(reading, batch, knowledge)
-    candidates, bio = reading.candidates, _bio_labels(batch)
-    firm, plausible = located.firm, located.cues.suggesting
-    matched = located.matching.any(axis=1)
-    if settings.supervision.keyword_facts:
-        unclaimed = ~matched & ~_shares_phrase(reading, firm)
-        firm = firm | (located.cues.stating & unclaimed[:, None])
-    if trusted:
-        belief, bio_belief = _beliefs(model, reading)
-        firm = firm | (located.matching & (belief >= settings.loop.confidence))
-        plausible = plausible | (belief >= settings.loop.doubt)
-        bio[(bio == UNKNOWN) & (bio_belief >= settings.loop.confidence)] = 1
+    candidates, bio, matched = reading.candidates, _bio_labels(batch), located.matching.any(axis=1)
+    random = np.random.default_rng([model.settings.seed, len(candidates.unit)])
+    is_guessed = random.random(len(candidates.unit)) < supervision.negative_share
 
-    random = np.random.default_rng([settings.seed, len(candidates.unit)])
-    sampled = random.random(len(candidates.unit)) < settings.supervision.negative_share
-    possible = candidates.allowed & (plausible | ~sampled[:, None])
-    for table in (located.matching, firm):
-        rows = table.any(axis=1)
-        possible[rows] = table[rows]
+    firm = located.firm.copy()
+    if supervision.keyword_facts:
+        firm |= located.cues.stating & (~matched & ~_shares_phrase(reading, firm))[:, None]
+    guess = np.zeros_like(firm)
+    guess[:, 0] = True
+    spared = located.cues.suggesting
+    if trust is not Trust.NONE:
+        belief, bio_belief = _beliefs(model, reading)
+        is_learned = _learned_kinds(model)
+        belief *= is_learned & ~located.wrong
+        firm |= located.matching & (belief >= rules.confidence)
+        if trust is Trust.GUIDE:
+            spared = spared | (belief >= rules.doubt)
+            bio[(bio == UNKNOWN) & (bio_belief >= rules.confidence)] = 1
+        else:
+            guess, spared = _draw(belief, random), spared & ~is_learned
+            is_told = batch.people["subject"].fill_null(False).to_numpy() & (bio != UNKNOWN)
+            bio = np.where(is_told, bio, random.random(len(bio)) < bio_belief).astype(np.int8)
+
+    possible = candidates.allowed & (guess | spared | ~is_guessed[:, None])
     # What is stated of one person is not a fact about the others.
-    possible[_shares_phrase(reading, firm) & ~matched & ~firm.any(axis=1)] = False
+    is_anothers = _shares_phrase(reading, firm)
+    possible[is_anothers] = guess[is_anothers]
+    possible[matched] = (located.matching | guess)[matched]
     possible &= ~located.wrong
-    possible[:, 0] = ~firm.any(axis=1)
-    examples = Examples(reading, possible, bio)
-    if settings.supervision.unknown_bio == "dropped":
+    is_firm = firm.any(axis=1)
+    possible[is_firm] = firm[is_firm]
+    if supervision.unknown_bio == "dropped":
         return Examples(reading.only(bio != UNKNOWN), possible[bio[candidates.person] != UNKNOWN], bio)
-    return examples
+    return Examples(reading, possible, bio)
+
+
+def _learned_kinds(model: JointModel) -> Flags:
+    """The kinds that the model has weights for. Its beliefs about a type just added mean nothing."""
+    weighted = model.network.weights()["constants"].explode().unique()
+    return pl.Series(kinds_of(model.fact_types)).is_in([NO_FACT, *weighted.drop_nulls()]).to_numpy()
+
+
+def _draw(belief: NDArray[np.float64], random: np.random.Generator) -> Flags:
+    """One kind for each candidate, in proportion to its belief."""
+    totals = belief.cumsum(axis=1)
+    drawn = (totals < random.random((len(belief), 1)) * totals[:, -1:]).sum(axis=1)
+    return drawn[:, None] == np.arange(belief.shape[1])
 
 
 def _bio_labels(batch: Batch) -> NDArray[np.int8]:

@@ -61,7 +61,7 @@ def test_each_type_and_each_value_is_capped():
 
 def test_consistency_is_the_share_of_repeated_claims_that_agree():
     claims = [
-        (f"a {i}", "birth_date", year, 0.9, "x") for i in range(10) for year in ("1901", "May 1901", "1950")
+        (f"a {i}", "birth_date", year, 0.9, "x") for i in range(40) for year in ("1901", "May 1901", "1950")
     ]
     knowledge = Knowledge.of_seeds([], TYPES)
     assert consistency(pool(*claims, ("b b", "birth_date", "1900", 0.9, "x")), knowledge) == pytest.approx(
@@ -77,7 +77,7 @@ def test_consistency_is_the_share_of_repeated_claims_that_agree():
         ([{"dev_f1": 0.5}, {"dev_f1": 0.7}, {"dev_f1": 0.68}, {"dev_f1": 0.6}], "dev file fell", 2),
         ([{}, {"promoted": 0}], "no new fact", 2),
         ([{}, {"new_patterns": 0}], "no new pattern", 2),
-        ([{}] * 5, "limit of 5 rounds", 5),
+        ([{}] * 5, "round limit of 5", 5),
     ],
 )
 def test_the_loop_says_why_it_stops_and_keeps_its_best_round(changes, cause, kept):

@@ -13,6 +13,7 @@ from bootstrap.snowball.batches import tag_batch
 from bootstrap.snowball.knowledge import Knowledge
 from bootstrap.snowball.passes import TaggedCorpus
 from bootstrap.snowball.seeding import own_lessons
+from bootstrap.snowball.supervision import Trust
 from mln import InputError
 
 NORA = "Nora Whitlock"
@@ -42,7 +43,7 @@ def observed(model, text, *facts, links=()):
 def in_corpus(model, seeds, frames, folder):
     knowledge = Knowledge.of_seeds(seeds, model.fact_types)
     corpus = TaggedCorpus.of(frames, knowledge, folder, Workers(1))
-    return corpus.lessons(model, knowledge, trusted=False).examples
+    return corpus.lessons(model, knowledge, Trust.NONE).examples
 
 
 @pytest.mark.parametrize(
@@ -87,6 +88,34 @@ def test_negatives_spare_what_the_infobox_may_have_left_out(untrained):
     found = dict(observed(supervised(untrained, negative_share=1), text, BORN_IN_BOSTON))
     assert found["Denver"] == {"none"}
     assert "spouse" in found["Paul Hartley"]
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("Her son, Paul Hartley, lived there.", "child"),
+        ("She was the daughter of Paul Hartley.", "parent"),
+        ("She was a friend of Ruth Osborne's brother Paul Hartley.", None),
+        ("She never married Paul Hartley.", None),
+    ],
+)
+def test_a_direct_statement_counts_though_no_seed_lists_it(untrained, text, kind):
+    for enabled in (True, False):
+        kinds = dict(observed(supervised(untrained, keyword_facts=enabled), text, BORN_IN_BOSTON))[
+            "Paul Hartley"
+        ]
+        assert kinds == {kind} if kind and enabled else "none" in kinds
+
+
+def test_one_seeds_occupation_is_recognised_in_anothers_predicate(untrained):
+    nora = Seed(NORA, (BORN_IN_BOSTON,), (SeedBlock("She was a poet. She was a disappointment.", True),))
+    found = dict(
+        states(
+            own_lessons(untrained, [nora, Seed("Ruth Osborne", (SeedFact("occupation", "poet"),))]).examples
+        )
+    )
+    assert found["poet"] == {"occupation"}
+    assert "none" in found["disappointment"]
 
 
 def test_a_known_wrong_fact_is_ruled_out_despite_its_cue(untrained):

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ from bootstrap.commands.train import train
 from bootstrap.corpus import read_blocks
 from bootstrap.corpus.seeds import read_seeds
 from bootstrap.fact_types import FORMULAS
+from bootstrap.joint.settings import Loop, Settings
 from bootstrap.joint.storage import load_model
 from bootstrap.snowball import run_snowball
 from mln import InputError
@@ -75,6 +77,7 @@ def test_the_loop_learns_a_pattern_that_no_seed_shows(seeds, corpus, tmp_path, c
 
 def test_an_interrupted_run_continues_unless_its_inputs_changed(untrained, seeds, corpus, tmp_path):
     known = read_seeds(seeds, untrained.fact_types)
+    model = replace(untrained, settings=Settings(loop=Loop(rounds=2)))
 
     def interrupt(line):
         if line.startswith("Round 1"):
@@ -82,12 +85,12 @@ def test_an_interrupted_run_continues_unless_its_inputs_changed(untrained, seeds
 
     def run(folder, seeds):
         with pytest.raises(KeyboardInterrupt):
-            run_snowball(untrained, known, tmp_path / folder, read_blocks([corpus]), report=interrupt)
+            run_snowball(model, known, tmp_path / folder, read_blocks([corpus]), report=interrupt)
         lines = []
-        run_snowball(untrained, seeds, tmp_path / folder, read_blocks([corpus]), report=lines.append)
+        run_snowball(model, seeds, tmp_path / folder, read_blocks([corpus]), report=lines.append)
         return lines
 
-    run_snowball(untrained, known, tmp_path / "unbroken", read_blocks([corpus]))
+    run_snowball(model, known, tmp_path / "unbroken", read_blocks([corpus]))
     assert "Continuing after round 1" in run("continued", known)
     assert files_of(tmp_path / "continued") == files_of(tmp_path / "unbroken")
     assert run("changed", known[1:])[1].startswith("Round 1")
@@ -136,10 +139,29 @@ def test_a_new_type_is_added_to_a_model_without_python(start, request, people, w
     assert found == {("birth_place", "Lisbon"), ("award", "Tennant Medal")}
 
 
+def test_seeds_do_not_make_a_model_forget_what_they_leave_out(people, write_lines, tmp_path):
+    def life(person):
+        return f"{person.name} was born in {person.town}. She spent ten years with Siemens as an engineer."
+
+    records = [
+        {"person": each.name, "facts": facts_of(each), "blocks": [{"text": life(each)}]}
+        for each in people[:50]
+    ]
+    train(tmp_path / "run", [write_lines("seeds.jsonl", records)], init=Path("default"))
+    before = extracted("default", life(people[-1]))
+    assert len(before) > 1
+    assert extracted(tmp_path / "run", life(people[-1])) >= before
+
+
 def test_weights_carry_over_to_the_same_formulas_of_another_file(base, corpus, people, tmp_path):
     train(tmp_path / "run", corpus=[corpus], rounds=1, init=base, formulas=FORMULAS / "decoupled.mln")
     assert "^ Next(" not in (tmp_path / "run/model.mln").read_text()
     assert ("birth_place", people[0].town) in extracted(tmp_path / "run", birth(people[0]))
+
+
+def test_the_documented_settings_are_the_defaults():
+    page = (Path(__file__).parents[2] / "docs/training.md").read_text()
+    assert yaml.safe_load(page.split("```yaml")[1].split("```")[0]) == Settings().model_dump()
 
 
 def test_a_model_snowballs_without_seeds(base, corpus, tmp_path):
