@@ -38,7 +38,7 @@ class Reason(NamedTuple):
 class Explanation(NamedTuple):
     atom: str
     probability: float
-    reasons: list[Reason]  # largest effect first
+    reasons: list[Reason]  # largest change in log odds first
     is_exact: bool  # otherwise neighbours are taken as independent, at their estimated marginals
 
 

@@ -19,6 +19,8 @@ from mln.inference.order import Schedule
 
 MAX_LOG_ODDS = 600.0  # Against an observation; past about 709, exp overflows.
 MIN_LOG = -700.0  # Below about -708, 2^n has no normal float.
+# NumPy's Booleans, because Numba compiles a function anew for each literal True or False.
+INWARD, OUTWARD = BY_STATE, BY_VALUE = np.False_, np.True_
 LN_2 = math.log(2)
 TAYLOR = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
 
@@ -55,8 +57,8 @@ def _exchange(
     store: np.ndarray,
     offset: int,
     scale: float,
-    by_value: bool,
-    outward: bool,
+    by_value: np.bool_,
+    outward: np.bool_,
 ) -> None:
     """Add a table or message, laid out by ``space.stride``, to a clique; or the clique to it, ``outward``."""
     (start, value), plan, index = problem.variables, problem.plan, space.position
@@ -90,23 +92,14 @@ def exchange_factors(
     clique: np.ndarray,
     store: np.ndarray,
     scale: float,
-    outward: bool,
+    outward: np.bool_,
 ) -> None:
     plan, factors = problem.plan, problem.factors
     for factor in plan.factor[plan.factor_start[step] : plan.factor_start[step + 1]]:
         for edge in range(factors.start[factor], factors.start[factor + 1]):
             space.stride[factors.variable[edge]] = factors.stride[edge]
-        _exchange(
-            problem,
-            space,
-            step,
-            clique,
-            store,
-            factors.offset[factor],
-            scale * factors.scale[factor],
-            True,
-            outward,
-        )
+        offset, factor_scale = np.int64(factors.offset[factor]), scale * factors.scale[factor]
+        _exchange(problem, space, step, clique, store, offset, factor_scale, BY_VALUE, outward)
 
 
 @inlined
@@ -117,7 +110,7 @@ def exchange_children(
     first: int,
     clique: np.ndarray,
     store: np.ndarray,
-    outward: bool,
+    outward: np.bool_,
 ) -> None:
     plan, start = problem.plan, problem.variables.start
     child = plan.child[step]
@@ -126,9 +119,8 @@ def exchange_children(
         for other in plan.separator[plan.separator_start[child] : plan.separator_start[child + 1]]:
             space.stride[other] = stride
             stride *= start[other + 1] - start[other]
-        _exchange(
-            problem, space, step, clique, store, space.message_start[child - first], 1.0, False, outward
-        )
+        offset = space.message_start[child - first]
+        _exchange(problem, space, step, clique, store, offset, 1.0, BY_STATE, outward)
         child = plan.sibling[child]
 
 
@@ -182,8 +174,8 @@ def fill_clique(problem: Problem, space: Workspace, step: int, first: int) -> No
         row = np.uint64(digit) * width
         for entry in range(width):
             clique[row + entry] = problem.unary[state + digit]
-    exchange_factors(problem, space, step, clique, problem.tables, 1.0, False)
-    exchange_children(problem, space, step, first, clique, space.up, False)
+    exchange_factors(problem, space, step, clique, problem.tables, 1.0, INWARD)
+    exchange_children(problem, space, step, first, clique, space.up, INWARD)
 
 
 @inlined
@@ -233,7 +225,7 @@ def calibrate(
     """
     plan, down, clique = problem.plan, space.down, space.clique
     for component in components:
-        first, end = plan.component_start[component], plan.component_start[component + 1]
+        first, end = np.int64(plan.component_start[component]), np.int64(plan.component_start[component + 1])
         coefficient = coefficients[component]
         values[component] = _upward(problem, space, first, end, allowed)
         if values[component] == -np.inf:
@@ -251,9 +243,9 @@ def calibrate(
                 mass[state + digit] = coefficient * total
                 odds += (1 - kept) * total
             space.odds[step - first] = odds
-            exchange_children(problem, space, step, first, clique, down, True)
+            exchange_children(problem, space, step, first, clique, down, OUTWARD)
             if len(counts) and not leave_one_out:
-                exchange_factors(problem, space, step, clique, counts, coefficient, True)
+                exchange_factors(problem, space, step, clique, counts, coefficient, OUTWARD)
         if leave_one_out:
             values[component] = _leave_one_out(problem, space, first, end, allowed, coefficient, mass, counts)
 
@@ -282,7 +274,7 @@ def _leave_one_out(
             state, size, conditional, message, width = step_layout(problem, space, step, first)
             share = 1 / (1 + space.odds[step - first])
             clique[: len(conditional)] = 0.0
-            exchange_children(problem, space, step, first, clique, departures, False)
+            exchange_children(problem, space, step, first, clique, departures, INWARD)
             if sweep == 0:
                 value += math.log1p(space.odds[step - first])
                 for entry in range(width):
@@ -303,6 +295,6 @@ def _leave_one_out(
                     clique[row + entry] = conditional[row + entry] * change
                     total += clique[row + entry]
                 mass[state + digit] = coefficient * total
-            exchange_children(problem, space, step, first, clique, tangent, True)
-            exchange_factors(problem, space, step, clique, counts, coefficient, True)
+            exchange_children(problem, space, step, first, clique, tangent, OUTWARD)
+            exchange_factors(problem, space, step, clique, counts, coefficient, OUTWARD)
     return value

@@ -7,6 +7,7 @@ algebra on a working set: the coordinates that are non-zero or want to be.
 
 from __future__ import annotations
 
+import math
 from collections import deque
 from collections.abc import Callable
 from typing import NamedTuple
@@ -21,7 +22,8 @@ WINDOW = 5  # Iterations over which progress is judged; one short step is no pro
 REFRESH = 5  # Iterations between choices of the working set.
 SUFFICIENT_DECREASE = 1e-4
 MAX_BACKTRACKS = 30
-STATIONARY = 1e-11  # Of the decrease that a diagonal Newton step predicts, relative to the value.
+TINY = 1e-25  # Single precision cannot divide by less curvature than this.
+STATIONARY = 1e-16  # A predicted decrease of this share of the value is rounding error.
 
 
 class Minimum(NamedTuple):
@@ -37,22 +39,43 @@ def _steepest(point: Tensor, gradient: Tensor, l1: float) -> Tensor:
     return torch.where(point == 0, torch.nn.functional.softshrink(gradient, l1), gradient + l1 * point.sign())
 
 
-def _direction(slope: Tensor, history: deque[tuple[Tensor, Tensor]], scaling: Tensor) -> Tensor:
-    """The two-loop recursion, over the pairs that show positive curvature."""
-    pairs = [(step, change, float(step @ change)) for step, change in history]
-    pairs = [pair for pair in pairs if pair[2] > 1e-300]
-    direction, shares = -slope, []
-    for step, change, product in reversed(pairs):
-        shares.append(float(step @ direction) / product)
-        direction.sub_(change, alpha=shares[-1])
-    direction *= scaling
-    if pairs:
-        direction *= pairs[-1][2] / float(pairs[-1][1].square() @ scaling)
-    else:
-        direction /= max(1.0, float(direction.abs().max()))
-    for (step, change, product), share in zip(pairs, reversed(shares), strict=True):
-        direction.add_(step, alpha=share - float(change @ direction) / product)
-    return direction
+class _Curvature:
+    """The latest steps and gradient changes, over the working set.
+
+    They only steer, so single precision is enough, and halves the memory traffic.
+    """
+
+    def __init__(self) -> None:
+        self.pairs: deque[tuple[Tensor, Tensor, float]] = deque(maxlen=MEMORY)
+
+    def add(self, step: Tensor, change: Tensor) -> None:
+        step, change = step.float(), change.float()
+        if TINY < (product := float(step @ change)) < math.inf:
+            self.pairs.append((step, change, product))
+
+    def move(self, old: Tensor, new: Tensor, size: int) -> None:
+        """From one working set to another."""
+        if torch.equal(old, new):
+            return
+        source = torch.full((size,), -1).index_copy_(0, old, torch.arange(len(old)))[new]
+        is_known, source = source >= 0, source.clamp(min=0)
+        pairs, self.pairs = self.pairs, deque(maxlen=MEMORY)
+        while pairs:
+            self.add(*(vector.index_select(0, source).mul_(is_known) for vector in pairs.popleft()[:2]))
+
+    def direction(self, slope: Tensor, scaling: Tensor) -> Tensor:
+        """The two-loop recursion."""
+        if not self.pairs:
+            return -slope * scaling / max(1.0, float((slope * scaling).abs().max()))
+        direction, shares = -slope.float(), []
+        for step, change, product in reversed(self.pairs):
+            shares.append(float(step @ direction) / product)
+            direction.sub_(change, alpha=shares[-1])
+        _, change, product = self.pairs[-1]
+        direction *= scaling * (product / (change.double().square() @ scaling))
+        for (step, change, product), share in zip(self.pairs, reversed(shares), strict=True):
+            direction.add_(step, alpha=share - float(change @ direction) / product)
+        return direction.double()
 
 
 def minimise(
@@ -80,25 +103,23 @@ def minimise(
 
     point, inverse = start.clone(), (curvature + l2) ** -DAMPING
     value, gradient = evaluate(point)
-    history: deque[tuple[Tensor, Tensor]] = deque(maxlen=MEMORY)
+    history = _Curvature()
     values, active, converged, must_refresh = [value], torch.empty(0, dtype=torch.long), False, True
     while len(values) <= max_iterations:
         if must_refresh or len(values) % REFRESH == 0:
             chosen = ((point != 0) | (gradient.abs() > l1)).nonzero().ravel()
-            for _ in range(len(history)):
-                step, change = (_moved(vector, active, chosen, len(point)) for vector in history.popleft())
-                history.append((step, change))
+            history.move(active, chosen, len(point))
             active = chosen
         here, scaling = point[active], inverse[active]
         slope = _steepest(here, gradient[active], l1)
         scale = max(1.0, abs(value))
         stalled = len(values) > WINDOW and values[-WINDOW - 1] - value <= tolerance * scale
-        if stalled or float(slope.square() @ scaling) <= (STATIONARY * scale) ** 1.5:
+        if stalled or float(slope.square() @ scaling) <= STATIONARY * scale:
             if converged := must_refresh:
                 break
             must_refresh = True
             continue
-        direction = _direction(slope, history, scaling)
+        direction = history.direction(slope, scaling)
         direction[(here == 0) & (direction * slope >= 0)] = 0
         orthant, length = torch.where(here == 0, -slope, here), 1.0
         for _ in range(MAX_BACKTRACKS):
@@ -114,19 +135,15 @@ def minimise(
             length *= 0.3
         else:
             point[active] = here
-            if converged := not history:  # Not even steepest descent finds anything above rounding error.
+            if (
+                converged := not history.pairs
+            ):  # Not even steepest descent finds anything above rounding error.
                 break
-            history.clear()
+            history.pairs.clear()
             continue
-        history.append(
-            (there - here, (new_gradient[active] - gradient[active]) * ((here != 0) | (there != 0)))
-        )
+        has_moved = (here != 0) | (there != 0)
+        history.add(there - here, (new_gradient[active] - gradient[active]) * has_moved)
         value, gradient, must_refresh = new_value, new_gradient, False
         values.append(value)
         report(len(values) - 1, value)
     return Minimum(point, value, penalty(point), len(values) - 1, converged)
-
-
-def _moved(vector: Tensor, old: Tensor, new: Tensor, size: int) -> Tensor:
-    """A vector over one working set, over another."""
-    return vector.new_zeros(size).index_copy_(0, old, vector)[new]

@@ -10,6 +10,8 @@ import numpy as np
 from mln.grounding.network import Network
 from mln.learning.parameters import Parameters
 
+ADDED_LINE = 0  # The line number of a unit formula that learning added.
+
 
 class FormulaReport(NamedTuple):
     line: int | None
@@ -42,7 +44,9 @@ class FitReport:
         for line, text, support, count, nonzero, weight in self.formulas:
             shown = "hard" if weight == np.inf else f"{weight:.4g}"
             supported = f"{support:,}" if support or weight == np.inf else "unsupported"
-            lines.append(f"{line:>6} {supported:>11} {f'{nonzero:,} of {count:,}':>17} {shown:>10}  {text}")
+            lines.append(
+                f"{line or 'added':>6} {supported:>11} {f'{nonzero:,} of {count:,}':>17} {shown:>10}  {text}"
+            )
         ending = "converged" if self.converged else "not converged"
         zeros = f"{self.weight_count - self.nonzero:,} of {self.weight_count:,} weights are zero"
         value = "by sampled gradients" if np.isnan(self.value) else f"{self.value:.6g}"

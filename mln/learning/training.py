@@ -22,7 +22,7 @@ from mln.language.syntax import Atom, Variable, leaves
 from mln.language.writer import Editor, instance_lines, missing_unit_formulas
 from mln.learning.objective import OBJECTIVES, Objective
 from mln.learning.parameters import Parameters
-from mln.learning.report import FitReport, formula_reports
+from mln.learning.report import ADDED_LINE, FitReport, formula_reports
 
 # Without a penalty, weights past this are tested for running away; e^-4 is still a fiftieth.
 SUSPECT_WEIGHT = 4.0
@@ -56,9 +56,9 @@ class Learner:
         if len(world_weights) != len(worlds) or not all(0 <= weight < math.inf for weight in world_weights):
             raise InputError("the world weights do not fit; give one number, 0 or more, for each world")
         if unit_clauses and (units := missing_unit_formulas(program, assumptions.query)):
-            editor = Editor(program)
-            editor.insert(len(program.source.lines) - 1, ["", *units])
-            program = read_program(editor.source(), program.name)
+            lines, origins = program.source.lines, program.source.origins
+            added = [(program.name, ADDED_LINE)] * (len(units) + 1)
+            program = read_program(Source([*lines, "", *units], origins + added), program.name)
         options = replace(options, learnable=True, single_flips=objective == "pseudo-likelihood")
         self.network = ground(program, read_worlds(program, worlds, assumptions), options)
         self.split_clauses = options.split_clauses
