@@ -31,6 +31,7 @@ from mln.grounding.weights import TableBlock, WeightBlock, weight_block
 from mln.grounding.world import Assumptions, World
 from mln.language.program import MIN_SUSPECT_LENGTH, Program, Template, unquoted_constant
 
+LITERAL_COST = 4  # In groundings of a table: elimination gives each literal a variable and a factor.
 MAX_CACHED = 4096  # Plans for a model; evidence that keeps bringing new kinds would otherwise pile them up.
 
 
@@ -135,7 +136,8 @@ class Grounder:
         batches: list[Batch] = []
         for part in plan.parts:
             instances = block.keys if block and plan.bound else None
-            joiners = [Joiner(world, template, part.types, self.room, instances) for world in self.worlds]
+            room = self.room // (LITERAL_COST if part.cases is None else 1)
+            joiners = [Joiner(world, template, part.types, room, instances) for world in self.worlds]
             if part.cases is None:
                 batches += clause_batches(plan, part, joiners, self.auxiliaries)
             else:

@@ -3,6 +3,8 @@
 import csv
 import json
 import math
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -152,3 +154,11 @@ def test_mistakes_get_one_message(run, line, message):
     result = run(line)
     assert (result.status, result.out) == (1, "")
     assert message in result.err.splitlines()[-1]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits on a process")
+def test_a_grounding_past_the_memory_cap_is_refused(files):
+    files(m_mln="n = {1,...,400}\nP(n)\n1 P(x) ^ P(y) => P(z)")
+    script = f'ulimit -v 4000000 -t 30; exec "{sys.executable}" -m mln infer -i m.mln -q P'
+    result = subprocess.run(["bash", "-c", script], capture_output=True, text=True)
+    assert result.stderr.startswith("m.mln:3:1: `P(x) ^ P(y) => P(z)` needs 64,000,000 groundings")
