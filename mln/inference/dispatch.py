@@ -23,7 +23,7 @@ AUTO_CLIQUE = 1 << 22
 ENTRIES_PER_STATE = 2048  # Up to this, eliminating a component is no slower than sampling it.
 SPARE_ENTRIES = 1 << 26  # For the cheapest components beyond that: about a second in all.
 SPARE_MAP_ENTRIES = 1 << 22  # Fewer, since HiGHS is exact too.
-MAX_SAMPLES = 10**9
+MAX_SAMPLES = 10**8
 
 
 class Settings(NamedTuple):
@@ -137,49 +137,33 @@ def _propagate(network: Network, piece: Piece, settings: Settings, estimate: Est
 
 
 def _sample(network: Network, piece: Piece, settings: Settings, estimate: Estimate) -> None:
-    """``auto`` tries Gibbs where every factor is mild, and MC-SAT elsewhere and where Gibbs' chains disagree."""
-    from mln.inference.sampling import CHAINS, Sampler, is_stiff
+    """``auto`` runs Gibbs where every factor is mild; MC-SAT elsewhere, and where Gibbs' chains disagree."""
+    from mln.inference.sampling import Sampler, is_stiff
 
+    is_auto, start = settings.method == "auto", network.graph.variables.start
     needs_slices = np.full(piece.component_of.max() + 1, settings.method == "mcsat")
-    if settings.method == "auto":
+    if is_auto:
         needs_slices = is_stiff(piece)
-    disagrees = np.zeros(network.graph.state_count, bool)
-    for name in ("gibbs", "mcsat"):
-        is_chosen = needs_slices if name == "mcsat" else ~needs_slices
-        if not is_chosen.any():
+    is_doubted = np.zeros(network.graph.variable_count, bool)
+    for name, slices in (("gibbs", False), ("mcsat", True)):
+        if not (needs_slices == slices).any():
             continue
-        part = piece.only(is_chosen)
-        sample = Sampler(part, name == "mcsat", settings.time_limit).marginals(
-            settings.samples, settings.seed
-        )
-        estimate.probability[part.states], estimate.standard_error[part.states], disagrees[part.states] = (
-            sample
-        )
-        estimate.method[part.members] = METHODS.index(name)
-        if settings.method == "auto":
-            is_doubted = np.logical_or.reduceat(disagrees[piece.states], piece.scopes.variables.start[:-1])
-            needs_slices[piece.component_of[is_doubted]] = True
+        part = piece.only(needs_slices == slices)
+        sample = Sampler(part, slices, settings.time_limit).marginals(settings.samples, settings.seed)
+        estimate.probability[part.states] = sample.probability
+        estimate.standard_error[part.states] = sample.standard_error
+        estimate.method[part.members], is_doubted[part.members] = METHODS.index(name), sample.disagrees
+        needs_slices[piece.component_of[is_doubted[piece.members]]] |= is_auto
 
-    start = network.graph.variables.start[: network.first_auxiliary + 1]
-    errors, atoms = (
-        estimate.standard_error[: start[-1]],
-        piece.members[piece.members < network.first_auxiliary],
-    )
-    names = " and ".join(METHODS[number] for number in np.unique(estimate.method[piece.members]))
-    estimate.notes.append(
-        f"sampled {len(atoms):,} variables by {names} in {CHAINS} chains; the largest standard error is {errors.max():.2g}"
-    )
-    doubted = np.flatnonzero(np.logical_or.reduceat(disagrees[: start[-1]], start[:-1]))
-    if len(doubted):
-        worst = start.searchsorted([(errors * disagrees[: start[-1]]).argmax()], side="right") - 1
-        problem = (
-            f"the chains disagree on {len(doubted):,} variables, most on {network.variable_names(worst)[0]}"
-        )
-        advice = (
-            "use the method mcsat"
-            if settings.method == "gibbs"
-            else "draw more samples, or lower the largest weights"
-        )
+    atoms = piece.members[piece.members < network.first_auxiliary]
+    errors = np.maximum.reduceat(estimate.standard_error, start[:-1])
+    names = " and ".join(METHODS[number] for number in np.unique(estimate.method[atoms]))
+    largest = f"the largest standard error is {errors[atoms].max():.2g}"
+    estimate.notes.append(f"sampled {len(atoms):,} variables by {names}; {largest}")
+    if len(doubted := atoms[is_doubted[atoms]]):
+        (worst,) = network.variable_names(doubted[[errors[doubted].argmax()]])
+        problem = f"the chains disagree on {len(doubted):,} variables, most on {worst}"
+        advice = "use the method mcsat" if settings.method == "gibbs" else "draw more samples"
         estimate.notes.append(f"warning: {problem}, so those probabilities are rough; {advice}")
 
 
@@ -218,13 +202,7 @@ def most_probable(network: Network, settings: Settings) -> Solution:
 
 def _ceiling(network: Network, scopes: Scopes) -> float:
     """The log weight of a world in which every ground formula, and all soft evidence, had its way."""
-    terms, prior = network.graph.terms, network.prior
-    singles = Factors(
-        np.arange(len(terms.scale) + 1, dtype=np.int32),
-        terms.variable,
-        terms.stride,
-        terms.offset,
-        terms.scale,
-    )
-    parts = scopes, scopes._replace(factors=singles, first_clause=len(terms.scale))
+    (variable, offset, stride, scale), prior = network.graph.terms, network.prior
+    singles = Factors(np.arange(len(scale) + 1, dtype=np.int32), variable, stride, offset, scale)
+    parts = scopes, scopes._replace(factors=singles, first_clause=len(scale))
     return float(prior[scopes.best_states(prior)].sum() + sum(part.extremes()[1].sum() for part in parts))

@@ -21,6 +21,8 @@ from mln.inference.scopes import Scopes
 TOLERANCE = 1e-6  # HiGHS's own for integers and gaps.
 MAX_TERMS = 10_000_000  # A larger program takes gigabytes, and is not solved in minutes.
 ROUNDINGS = 4  # Random roundings of a fractional solution, to meet the factors that branching will need.
+MAX_ROUNDED_ROUNDS = 5  # After so many, the relaxation is unlikely to turn integral.
+LEAST_PATIENCE = 10.0  # Seconds. Without any possible world there is no answer, whatever the limit.
 Status = highspy.HighsModelStatus
 
 
@@ -57,8 +59,8 @@ class Program:
 
     def _add_columns(self, cost: np.ndarray) -> None:
         count, is_finite = len(cost), cost < np.inf
-        bounds, matrix = (np.zeros(count), is_finite.astype(float)), (indices(), indices(), np.empty(0))
-        self.highs.addCols(count, np.where(is_finite, cost, 0.0), *bounds, 0, *matrix)
+        cost, high = np.where(is_finite, cost, 0.0), is_finite.astype(float)
+        self.highs.addCols(count, cost, np.zeros(count), high, 0, indices(), indices(), np.empty(0))
 
     def _add(self, rows: Rows) -> None:
         if not (count := len(rows.low)):
@@ -112,7 +114,7 @@ def solve(scopes: Scopes, seconds: float) -> Attempt:
     deadline, program, random = time.monotonic() + seconds, Program(scopes), np.random.default_rng(0)
     best = scopes.best_states(scopes.unary)
     value, bound = scopes.log_weight(best), float(scopes.unary[best].sum() + program.high.sum())
-    is_new, is_integer = program.paid_in(best), False
+    is_new, is_integer, relaxed_rounds = program.paid_in(best), False, 0
     while bound > value + TOLERANCE and time.monotonic() < deadline and program.admit(is_new):
         status, new_bound, x = program.run(max(0.0, deadline - time.monotonic()), is_integer)
         if status == Status.kInfeasible:
@@ -131,14 +133,15 @@ def solve(scopes: Scopes, seconds: float) -> Attempt:
             return Attempt(best, value, True)
         for _ in range(ROUNDINGS):
             is_new |= program.paid_in(scopes.best_states(x.round(6) / random.exponential(size=len(x))))
-        program.require_integers()
-        is_integer = True
+        relaxed_rounds += 1
+        if is_integer := not is_new.any() or relaxed_rounds > MAX_ROUNDED_ROUNDS:
+            program.require_integers()
     return Attempt(best, max(bound, value), bound <= value + TOLERANCE)
 
 
 def possible_world(piece: Piece, state: np.ndarray, seconds: float) -> np.ndarray:
     """``state``, with each component that breaks a hard formula replaced by a world that does not."""
-    deadline, state, scopes = time.monotonic() + seconds, state.copy(), piece.scopes
+    deadline, state, scopes = time.monotonic() + max(seconds, LEAST_PATIENCE), state.copy(), piece.scopes
     unary, tables = (np.where(weights == -np.inf, weights, 0.0) for weights in (scopes.unary, scopes.tables))
     hard = Piece.whole(scopes._replace(unary=unary, tables=tables), piece.component_of)
     for part in hard.split(scopes.log_weights(state, piece.component_of) == -np.inf):

@@ -10,8 +10,6 @@ from mln.grounding.graph import indices
 from mln.inference.integer import TOLERANCE, solve
 from mln.inference.pieces import Impossible, Piece
 
-LEAST_PATIENCE = 10.0  # Seconds. Without any possible world there is no answer, whatever the limit.
-
 
 def best_worlds(piece: Piece, time_limit: float, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """Each variable's state, and how much better each component could be: 0 where it is proven best.
@@ -32,13 +30,14 @@ def best_worlds(piece: Piece, time_limit: float, seed: int) -> tuple[np.ndarray,
             not attempt.optimal,
         )
     if is_open.any():
+        from mln.inference.propagation import bounding_beliefs
         from mln.inference.search import improve
 
         part = local.only(is_open)
-        named, start = (
-            part._replace(members=piece.members[part.members]),
-            part.states.searchsorted(state[part.members]),
-        )
-        state[part.members] = part.states[improve(named, start, seed, max(time_limit, LEAST_PATIENCE))]
+        belief, shares = bounding_beliefs(part.scopes)
+        bound[is_open] = np.minimum(bound[is_open], np.bincount(part.component_of, shares))
+        named = part._replace(members=piece.members[part.members])
+        starts = [part.states.searchsorted(state[part.members]), part.scopes.best_states(belief)]
+        state[part.members] = part.states[improve(named, starts, seed, time_limit)]
     gaps = bound - piece.scopes.log_weights(state, piece.component_of)
     return state, np.where(is_open & (gaps > TOLERANCE), gaps, 0.0)

@@ -16,6 +16,7 @@ from mln.inference.scopes import Scopes, list_entries
 TOLERANCE = 1e-7  # Of the largest change in a probability over one pass.
 UNDAMPED_PASSES = 20  # Most graphs settle by then; damping would slow those, and stops the rest swinging.
 DAMPING = 0.5
+BOUNDING_WORK = 10**8  # Messages updated for a bound, in 10 to 300 passes: a few seconds.
 UNDERFLOW = 600.0  # Further than this below the best entry, exp loses a state's sum.
 FLOOR = -1e9  # Loops of hard formulas double a log belief in each pass, and would overflow it.
 
@@ -75,11 +76,27 @@ def propagate(scopes: Scopes, passes: int) -> tuple[np.ndarray, float]:
     net = Messages.of(scopes)
     probability, change = net.probabilities(), np.inf
     for number in range(passes):
-        _pass_messages(net, number % 2 == 1, DAMPING * (number >= UNDAMPED_PASSES))
+        _pass_messages(net, number % 2 == 1, False, DAMPING * (number >= UNDAMPED_PASSES))
         previous, probability = probability, net.probabilities()
         if (change := float(np.abs(probability - previous).max())) <= TOLERANCE:
             break
     return probability[: len(scopes.unary)], change
+
+
+def bounding_beliefs(scopes: Scopes) -> tuple[np.ndarray, np.ndarray]:
+    """Max-sum beliefs by MPLP (Globerson and Jaakkola 2007), and for each variable its share of a bound.
+
+    Each update hands a region's best log weight to its variables, so no world of a component weighs
+    more than the sum of their best beliefs. A chain's variables count for their literals' own.
+    """
+    net = Messages.of(scopes)
+    for number in range(np.clip(BOUNDING_WORK // (len(net.message) + 1), 10, 300)):
+        _pass_messages(net, number % 2 == 1, True, 0.0)
+    literals = scopes.factors.variable[scopes.factors.start[scopes.first_clause] :]
+    owner = np.append(np.arange(len(scopes.variables.start) - 1), literals)
+    return net.belief[: len(scopes.unary)], np.bincount(
+        owner, np.maximum.reduceat(net.belief, net.variables.start[:-1])
+    )
 
 
 @inlined
@@ -109,7 +126,7 @@ def _fill_joint(net: Messages, region: int, first: int, end: int) -> np.uint64:
 
 
 @kernel
-def _pass_messages(net: Messages, backwards: bool, damping: float) -> None:
+def _pass_messages(net: Messages, backwards: bool, maximise: bool, damping: float) -> None:
     """Update each region's messages in turn, at the cost of its entries times its variables."""
     start, joint, odds, regions = net.variables.start, net.joint, net.odds, len(net.region_start) - 1
     for turn in range(regions):
@@ -119,7 +136,7 @@ def _pass_messages(net: Messages, backwards: bool, damping: float) -> None:
         count, top = _fill_joint(net, region, first, end), -np.inf
         for cell in range(count):
             top = max(top, joint[cell])
-        for cell in range(count):
+        for cell in range(np.uint64(0) if maximise else count):
             odds[cell] = math.exp(joint[cell] - top)
         run, at = np.uint64(1), np.uint64(net.message_start[region])
         for edge in range(first, end):
@@ -134,7 +151,10 @@ def _pass_messages(net: Messages, backwards: bool, damping: float) -> None:
                 if best == -np.inf:
                     net.belief[state] = best
                     continue
-                belief = math.log(total) if best > top - UNDERFLOW else max(best - top, FLOOR)
+                if maximise:
+                    belief = best / float(end - first)
+                else:
+                    belief = math.log(total) if best > top - UNDERFLOW else max(best - top, FLOOR)
                 change = (1 - damping) * (belief - net.belief[state])
                 net.message[at + digit] += change
                 net.belief[state] += change

@@ -46,8 +46,8 @@ def factor_rows(scopes: Scopes, chosen: np.ndarray, high: np.ndarray) -> Iterato
 
 
 def _table_rows(scopes: Scopes, chosen: np.ndarray, arity: int, high: np.ndarray) -> Iterator[Rows]:
-    """A table with one costly cell is a clause, and needs one row. Any other gets a column for each
-    cell, which must sum to its variables' x_s: the local polytope, the tightest that it allows."""
+    """Where no two costly cells share a state, each is a clause, and needs one row. Other tables get a
+    column for each cell, which must sum to its variables' x_s: the local polytope, which is tighter."""
     (start, value), factors = scopes.variables, scopes.factors
     edges = factors.start[chosen] + np.arange(arity)[:, None]
     first, sizes = start[factors.variable[edges]], np.diff(start)[factors.variable[edges]]
@@ -57,7 +57,11 @@ def _table_rows(scopes: Scopes, chosen: np.ndarray, arity: int, high: np.ndarray
     state, factor = first[:, owner] + digit, chosen[owner]
     entry = factors.offset[factor] + (factors.stride[edges][:, owner] * value[state]).sum(axis=0)
     cost = high[factor] - factors.scale[factor] * scopes.tables[entry]
-    is_clause = np.bincount(owner, cost > 0) == 1
+    first_slot = (
+        starts(sizes.T.ravel())[:-1].reshape(-1, arity).T
+    )  # A slot is a state of one of a factor's edges.
+    uses = np.bincount((first_slot[:, owner] + digit)[:, cost > 0].ravel(), minlength=sizes.sum())
+    is_clause = np.maximum.reduceat(uses, first_slot[0]) <= 1
 
     cells = np.flatnonzero(is_clause[owner] & (cost > 0))
     row = np.arange(len(cells))

@@ -21,6 +21,7 @@ from mln.inference.walks import Walk
 
 CHAINS = 8  # With fewer, all would often fall into the same one of two modes.
 LEAST_BURN_IN = 30  # Sweeps; longer runs drop a fifth.
+CHEAP_DRAWS = 20_000  # A small graph's burn-in takes this many, up to 300 sweeps.
 REPAIRS = 20  # Steps of search, for each variable, before the exact solver is asked for a first world.
 # A round starts walks at this share of a component's variables, and at no fewer than LEAST_WALKS.
 WALK_SHARE = {HARD: 1 / 8, STRONG: 1 / 64, MILD: 1 / 64}
@@ -35,7 +36,7 @@ DISAGREEING_SHARE, DISAGREEING_RANGE = 0.17, 0.25
 class Sample(NamedTuple):
     probability: np.ndarray  # state -> estimate
     standard_error: np.ndarray  # state -> its standard error
-    disagrees: np.ndarray  # state -> whether the chains tell different stories
+    disagrees: np.ndarray  # variable -> whether the chains tell different stories
 
 
 def is_stiff(piece: Piece) -> np.ndarray:
@@ -85,10 +86,10 @@ class Sampler:
         advance(self.layout, self.pace, chain, Walk.empty(self.scopes), course)
         return tally / max(1, len(coldness))
 
-    def draw_start(self, random: np.random.Generator, sharpness: float) -> np.ndarray:
-        """Each variable on its own, by its unary potential times ``sharpness`` (the Gumbel-max trick)."""
+    def draw_start(self, random: np.random.Generator) -> np.ndarray:
+        """Each variable on its own, by its unary potential (the Gumbel-max trick)."""
         unary = self.scopes.unary
-        return self.scopes.best_states(sharpness * unary + random.gumbel(size=len(unary)))
+        return self.scopes.best_states(unary + random.gumbel(size=len(unary)))
 
     def satisfy(self, chain: Chain, random: np.random.Generator) -> bool:
         """Search for a world that breaks no hard formula: by annealing their weight, then by repairs."""
@@ -99,7 +100,8 @@ class Sampler:
 
     def begin(self, random: np.random.Generator, start: np.ndarray) -> Chain:
         """A chain in a possible world, near ``start``."""
-        chain = Chain.empty(self.scopes)
+        chain, is_ruled_out = Chain.empty(self.scopes), self.scopes.unary[start] == -np.inf
+        start = np.where(is_ruled_out, self.scopes.best_states(self.scopes.unary), start)
         self.run(chain, random, np.ones(0), start=start)
         if not self.satisfy(chain, random):
             from mln.inference.integer import possible_world
@@ -112,9 +114,14 @@ class Sampler:
         """``samples`` are shared among the chains, and rounded up to a whole number for each half chain."""
         half = -(-samples // (2 * CHAINS))
 
+        length = max(LEAST_BURN_IN, half // 2, min(300, CHEAP_DRAWS // len(self.piece.members)))
+        # Its first half cools from where no factor is strong, or chains would stay in the first dip.
+        hottest = 1 / self.scopes.spreads().max(initial=1.0)
+        burn_in = hottest ** np.linspace(1, -1, length).clip(min=0)
+
         def halves(random: np.random.Generator) -> list[np.ndarray]:
-            chain = self.begin(random, self.draw_start(random, 1.0))
-            self.run(chain, random, np.ones(max(LEAST_BURN_IN, half // 2)))
+            chain = self.begin(random, self.draw_start(random))
+            self.run(chain, random, burn_in)
             return [self.run(chain, random, np.ones(half)) for _ in range(2)]
 
         means = np.array(in_threads(halves, np.random.default_rng(seed).spawn(CHAINS)))
@@ -126,4 +133,6 @@ class Sampler:
             min=(2 * CHAINS * half) ** -2.0
         )  # So rare a world can be missed by all chains.
         disagrees = between > DISAGREEING_SHARE * probability * (1 - probability)
-        return Sample(probability, np.sqrt(variance), disagrees & (np.ptp(whole, axis=0) > DISAGREEING_RANGE))
+        disagrees &= np.ptp(whole, axis=0) > DISAGREEING_RANGE
+        by_variable = np.logical_or.reduceat(disagrees, self.scopes.variables.start[:-1])
+        return Sample(probability, np.sqrt(variance), by_variable)

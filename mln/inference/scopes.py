@@ -56,6 +56,12 @@ class Scopes(NamedTuple):
         _find_extremes(self, indices(len(self.tables)), low, high)
         return low, high
 
+    def spreads(self) -> np.ndarray:
+        """How much each soft factor's log weight can vary, for those where it can."""
+        low, high = self.extremes()
+        varies = (low > -np.inf) & (low < high)
+        return high[varies] - low[varies]
+
     def counts(self, state: np.ndarray, scales: np.ndarray) -> np.ndarray:
         """Table entry -> the sum of ``scales`` over the factors that read it."""
         counts = np.zeros(len(self.tables))

@@ -6,6 +6,7 @@ import pytest
 
 from mln import InputError, Model
 from mln.inference import dispatch
+from mln.inference.sampling import Sampler
 from tests.mln.enumerator import Rule, random_problem, spell
 
 SAMPLES = 50_000
@@ -131,7 +132,18 @@ def test_map_is_optimal(solver, request):
         assert (regret < 1e-6, solution.optimal, solution.gap) == (True, True, 0)
 
 
-def test_local_search_finds_the_optimum_without_claiming_a_proof(all_wide):
+def test_local_search_finds_the_optimum(all_wide):
     results = list(solutions_and_regrets(30, time_limit=0))
     assert max(regret for _, regret in results) < 1e-6
-    assert sum(solution.gap > 0 and not solution.optimal for solution, _ in results) > 5
+    assert all(solution.optimal == (solution.gap == 0) for solution, _ in results)
+
+
+def test_gaps_bound_the_regret_of_a_poor_search(all_wide, monkeypatch):
+    def any_possible_world(piece, starts, seed, time_limit):
+        sampler, random = Sampler(piece, False, time_limit), np.random.default_rng(seed)
+        return sampler.begin(random, sampler.draw_start(random)).state
+
+    monkeypatch.setattr("mln.inference.search.improve", any_possible_world)
+    results = list(solutions_and_regrets(40, time_limit=0))
+    assert all(regret <= solution.gap + 1e-5 for solution, regret in results)
+    assert sum(regret > 0.1 for _, regret in results) > 5

@@ -8,6 +8,7 @@ import sys
 import numpy as np
 import pytest
 
+from benchmarks.alchemy import CORA_QUERY, UWCSE_CLOSED, Task
 from mln import InputError, Model
 from mln.inference import dispatch, gates, integer
 
@@ -135,6 +136,17 @@ def test_map_proves_a_clustering():
     assert (best.optimal, best.cost) == (True, pytest.approx(75 + 3))
 
 
+@pytest.mark.parametrize("method", dispatch.METHODS)
+@pytest.mark.parametrize("formulas", ["", "1 P(x) ^ P(y)"])
+def test_nothing_left_open_and_nothing_to_weigh(method, formulas):
+    plain = model(2, "P(t)", formulas)
+    assert plain.infer({"P": [(1,), (2,)]}, "P", method=method).answers() == []
+    assert plain.map({"P": [(1,), (2,)]}, "P").truths() == {}
+    expected = 1 / (1 + math.exp(-3)) if formulas else 0.5
+    assert plain.infer({"P": [(1,)]}, "P", method=method).probabilities() == {"P(2)": pytest.approx(expected)}
+    assert plain.map({"P": [(1,)]}, "P").truths() == {"P(2)": bool(formulas)}
+
+
 @pytest.mark.parametrize(
     "options",
     [{"method": "magic"}, {"samples": 0}, {"seed": -1}, {"time_limit": math.nan}, {"samples": 10**12}],
@@ -152,3 +164,21 @@ def test_an_exact_answer_imports_no_other_solver():
     }
     assert others & set(loaded.split()) == set()
     assert "mln.inference.exact" in loaded.split()
+
+
+@pytest.mark.parametrize(
+    ("formulas", "evidence", "query", "closed"),
+    [
+        ("uwcse/reference/alchemy-gen-ne.mln", "uwcse/ai-evidence.db", "advisedBy", UWCSE_CLOSED),
+        ("rc/prog-alchemy.mln", "rc/evidence.db", "category", ""),
+        ("cora/reference/alchemy-gen-small-1fold.mln", "cora/fold1.db", CORA_QUERY, ""),
+    ],
+)
+def test_the_known_optima_are_proven(formulas, evidence, query, closed, shared, tmp_path):
+    task = Task(shared / "mln" / formulas, shared / "mln" / evidence, query, closed, query == CORA_QUERY)
+    best = Model.load(task.model).map(
+        task.evidence, query, closed=closed, candidates=task.candidates, time_limit=300
+    )
+    (tmp_path / "best").write_text("\n".join(atom for atom, is_true in best.truths().items() if is_true))
+    reference = task.log_weight(task.evidence.parent / "reference/highs-map.result")
+    assert (best.optimal, task.log_weight(tmp_path / "best")) == (True, pytest.approx(reference, abs=1e-4))
