@@ -14,6 +14,7 @@ from bootstrap.attributes.observations import Observations
 
 LEAST_STATED, LEAST_INFERRED = 0.2, 0.35  # probabilities
 LEAST_BY_WORDS = 0.3  # the word model's own probability for a value that is inferred
+NEAR_BEST = 0.9  # and that probability as a share of its highest
 # The fewest tokens from which a value is inferred. Gender never is: it takes a pronoun.
 SHORTEST = {"occupation": 25, "nationality": 25, "religion": 300}
 
@@ -21,13 +22,15 @@ SHORTEST = {"occupation": 25, "nationality": 25, "religion": 300}
 def decide(probabilities: pl.DataFrame, seen: Observations, proposals: pl.DataFrame) -> pl.DataFrame:
     """Each attribute's most probable value among those with grounds."""
     attribute, value, score = pl.col("attribute"), pl.col("value"), pl.col("score")
+    extracted, unlisted = pl.col("joint") > 0.5, pl.col("people") == 0
     mentioned = (
         seen.mentions.filter(~pl.col("of_neighbour") | ~attribute.is_in(list(SHORTEST)))
         .group_by(VALUE)
-        .agg(defining=((pl.col("zone") == "predicate") & (pl.col("joint") > 0.5)).any())
+        .agg(defining=((pl.col("zone") == "predicate") & (extracted | unlisted)).any())
     )
     lengths = seen.words.filter(language="en").group_by("article").agg(tokens=pl.col("count").sum())
-    by_words = proposals.filter(model="words").select(*VALUE, by_words="score")
+    by_words = proposals.filter(model="words").filter(score >= NEAR_BEST * score.max().over(SLOT))
+    by_words = by_words.select(*VALUE, by_words="score")
     stated, defining = pl.col("defining").is_not_null(), pl.col("defining").fill_null(False)
     inferred = (
         (score >= LEAST_INFERRED)

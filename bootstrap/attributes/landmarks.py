@@ -52,6 +52,12 @@ class Landmarks:
         found = latest(flags)
         return np.where(self.sentence[found] == self.sentence, found, -1)
 
+    def beside(self, flags: Flags, token: Indexes, offset: int) -> Flags:
+        """The flag ``offset`` tokens after each ``token``; false beyond its sentence."""
+        at = token + offset
+        inside = (at >= 0) & (at < len(flags)) & (self.sentence.take(at, mode="clip") == self.sentence[token])
+        return inside & flags.take(at, mode="clip")
+
     def in_sentence(self, flags: Flags) -> Flags:
         return (np.bincount(self.sentence, flags) > 0)[self.sentence]
 
@@ -123,18 +129,16 @@ class Landmarks:
 
     @cached_property
     def dead(self) -> Flags:
-        """For each article, whether anything says that its person has died."""
-        date = self.in_phrase("date")
-        dash = self.is_word(words("- to")) & (self.earlier(date) >= 0)
-        before_verb = self.lead & ~self.predicate
-        life_span = before_verb & date & ((self.earlier(dash) >= 0) | (self.after_death >= 0))
-        plainly = self.is_word(words("died")) & (self.owner == 1)
-        # Not "her father, who died": a relative anywhere earlier in the sentence makes it doubtful.
-        plainly &= self.earlier(self.is_word(KIN)) < 0
-        hinted = self.is_word(DEATH_WORDS) & (self.in_sentence(self.subject) | (self.owner == 0))
-        hinted &= (self.owner < 2) | (self.earlier(self.is_word(KIN)) < 0)
-        stated = self.in_article(life_span | (plainly & np.roll(self.subject, 1)))
-        past = self.in_article(
-            self.predicate & (self.index == self.main_verb[self.article] + 1) & self.is_tag("DT")
-        )
-        return stated | (~self.present_tense & (past | self.in_article(plainly | hinted)))
+        """For each article, whether anything says that its person has died.
+
+        An opening with "is" or "(born 1960)" is overruled only by a span of dates or a plain "she died".
+        """
+        dates = self.in_phrase("date") & self.lead & ~self.predicate
+        dash = self.is_word(words("- to")) & (self.earlier(dates) >= 0)
+        life_span = dates & ((self.earlier(dash) >= 0) | (self.after_death >= 0))
+        died = self.is_word(words("died")) & self.beside(self.subject, self.index, -1)
+        # "Her father died" and "the mayor was killed" could be said in anyone's life.
+        hinted = self.is_word(DEATH_WORDS) & (self.earlier(self.is_word(KIN)) < 0) & (self.owner < 2)
+        was_a = self.predicate & self.is_tag("DT") & self.beside(self.is_word(words("was")), self.index, -1)
+        living = self.present_tense | self.in_article(dates & self.bracketed & (self.after_birth >= 0))
+        return self.in_article(life_span | died) | (~living & self.in_article(hinted | was_a))

@@ -29,8 +29,8 @@ _ATOM = [*SLOT, "answer"]
 class Evidence(NamedTuple):
     """The candidate values, then a table for each evidence predicate.
 
-    An ``answer`` is a value's number among its attribute's candidates, 0 being "none". Numbers keep the
-    domain of the `!` argument small, where the values of a thousand articles would be tens of thousands.
+    An ``answer`` is a value's number among its attribute's candidates, 0 being "none". Numbers ground faster
+    than the values themselves, of which a thousand articles have tens of thousands.
     """
 
     values: pl.DataFrame  # article, attribute, value, answer

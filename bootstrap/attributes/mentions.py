@@ -54,11 +54,11 @@ def find_mentions(marks: Landmarks, domain: pl.DataFrame, facts: pl.DataFrame) -
         ),
         sentence=marks.sentence[first],
         bracketed=marks.bracketed[first],
-        in_name=named[first] & (named[first - 1] | named[last % len(named)]),
+        in_name=named[first] & (marks.beside(named, first, -1) | marks.beside(named, last - 1, 1)),
         role=pl.Series(ROLES).gather(marks.text.tokens.role[last - 1]),
         # "the French painter Paul Signac" says what a neighbour is.
-        of_neighbour=marks.other_person[last % len(named)]
-        | (marks.is_tag("NN")[last % len(named)] & marks.other_person[(last + 1) % len(named)]),
+        of_neighbour=marks.beside(marks.other_person, last - 1, 1)
+        | (marks.beside(marks.is_tag("NN"), last - 1, 1) & marks.beside(marks.other_person, last - 1, 2)),
     )
     is_pronoun, count = pl.col("attribute") == "gender", pl.int_range(pl.len()).over(SLOT)
     return (
@@ -117,8 +117,9 @@ def _places(marks: Landmarks, facts: pl.DataFrame) -> pl.DataFrame:
     """Places, and other names where a birthplace would stand: the tagger does not know every village."""
     phrases = marks.text.phrases
     first, last = phrases.first, phrases.last
-    placed = marks.is_word(words("in at near of"))[first - 1] & (marks.after_birth[first] >= 0)
-    placed |= marks.lead[first] & marks.in_phrase("date")[first - 2] & marks.is_word(words(", in"))[first - 1]
+    placed = marks.beside(marks.is_word(words("in at near of")), first, -1) & (marks.after_birth[first] >= 0)
+    dated = marks.lead[first] & marks.beside(marks.in_phrase("date"), first, -2)
+    placed |= dated & marks.beside(marks.is_word(words(", in")), first, -1)
     extracted = facts.filter(pl.col("attribute") == "birth_place", pl.col("joint") > 0.1)["last"].to_numpy()
     chosen = among(phrases.kind, PHRASE_KINDS, "place") | (
         among(phrases.kind, PHRASE_KINDS, "organization name person") & (placed | np.isin(last, extracted))
@@ -148,7 +149,7 @@ def _listed(marks: Landmarks, domain: pl.DataFrame) -> pl.DataFrame:
     spans = pl.concat(found)
     first, last, attribute = spans["first"].to_numpy(), spans["last"].to_numpy(), pl.col("attribute")
     capital = (pl.Series(text.words, dtype=pl.String) != marks.lower).to_numpy()[text.tokens.word]
-    label = marks.is_word(words(": language pronunciation"))[last % len(capital)]
+    label = marks.beside(marks.is_word(words(": language pronunciation")), last - 1, 1)
     spans = spans.filter(
         pl.Series(marks.sentence[first] == marks.sentence[last - 1]),
         (attribute != "nationality") | pl.Series(capital[first] & ~label),
@@ -170,7 +171,11 @@ def _predicates(marks: Landmarks) -> pl.DataFrame:
     own = (marks.predicate & (marks.earlier(stop) < 0))[phrases.first]
     noun = own & (phrases.kind == PHRASE_KINDS.index("noun")) & marks.is_tag("NN")[phrases.last - 1]
     noun &= among(text.tokens.role, ROLES, "attr conj appos")[phrases.last - 1]
-    demonym = own & (phrases.kind == PHRASE_KINDS.index("nationality"))
+    # The tagger takes a rare demonym for a place, but its ending gives it away.
+    ending = marks.lower.str.contains(r"(an|ese|ish)$").to_numpy()[text.tokens.word[phrases.first]]
+    rare = among(phrases.kind, PHRASE_KINDS, "place") & ending & (phrases.last - phrases.first == 1)
+    rare &= marks.beside(marks.is_word(words("a an")), phrases.first, -1)
+    demonym = own & (among(phrases.kind, PHRASE_KINDS, "nationality") | rare)
     demonym &= ~marks.is_word(CREEDS.union(FORMS["religion"], FORMS["nationality"]))[phrases.last - 1]
     noun &= ~marks.is_word(frozenset(FORMS["occupation"]))[phrases.last - 1]
     end, first, last = phrases.last[noun], phrases.first[demonym], phrases.last[demonym]

@@ -99,9 +99,7 @@ def train_attributes(
 
     articles, seeds, skipped = articles or [], seeds or [], Skipped()
     if not (articles or seeds):
-        raise InputError(
-            "there is nothing to learn from; give --seeds, and their articles if they have no blocks"
-        )
+        raise InputError("there is nothing to learn from; give --seeds, with their articles or blocks")
     inputs = [*list_files(articles), *seeds, knowledge, formulas]
     refuse_overwrite([output, *(output / name for name in FILES)], filter(None, inputs))
     people = [person for path in seeds for person in read_seeds(path, read_fact_types())]

@@ -23,10 +23,10 @@ def gold(data: Path, split: str) -> list[Article]:
     return list(read_articles([data / "gold" / f"attributes-{split}.jsonl.gz"]))
 
 
-def stated(data: Path, split: str, start: int = 0) -> pl.DataFrame:
-    """The attributes whose true value is in the text, with articles numbered from ``start``."""
+def stated(data: Path, split: str) -> pl.DataFrame:
+    """The attributes whose true value is in the text."""
     with gzip.open(data / "gold" / f"attributes-{split}.jsonl.gz") as lines:
-        rows = [(at, name) for at, line in enumerate(lines, start) for name in json.loads(line)["stated"]]
+        rows = [(at, name) for at, line in enumerate(lines) for name in json.loads(line)["stated"]]
     return pl.DataFrame(rows, {"article": pl.Int32, "attribute": pl.String}, orient="row")
 
 
