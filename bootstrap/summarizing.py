@@ -101,13 +101,14 @@ class _Job:
         if self.person is not None:
             reading = profiles.select_person(reading, self.person)
         summary = summary_of(reading, self.model.infer(reading, self.seed), batch["id"], self.threshold)
+        digest = profiles.digest(batch, reading, summary)  # profiles are corrected once they are merged
         if self.corrections:
             summary = self.corrections.apply(summary, batch)
         return {
             FACTS: summary.facts.write_ndjson().encode(),
             BLOCKS: summary.blocks.write_ndjson().encode(),
             COUNTS: json.dumps([len(batch), len(summary.facts)]).encode(),
-            **{name: _parquet(table) for name, table in profiles.digest(batch, reading, summary).items()},
+            **{name: _parquet(table) for name, table in digest.items()},
         }
 
     def settings(self) -> list[object]:
