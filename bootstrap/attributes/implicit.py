@@ -31,7 +31,7 @@ _SLOTS = 1 << 20
 
 
 def length_scale(tokens: NDArray[np.number]) -> NDArray[np.float64]:
-    return (tokens + 50.0) ** -0.25
+    return (tokens.astype(np.float64) + 50) ** -0.25
 
 
 class WordModel:

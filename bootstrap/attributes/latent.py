@@ -8,14 +8,14 @@ import numpy as np
 import polars as pl
 
 from bootstrap.attributes.domains import LISTED, VALUE
+from bootstrap.joint.columns import Indexes
 from bootstrap.text import hash_words, tokenize
-from bootstrap.text.annotations import Column
 
 ENGLISH = "en"
 _TERM = ["language", "attribute", "word"]
 
 
-def count_words(words: list[str], word: Column, article: Column) -> pl.DataFrame:
+def count_words(words: list[str], word: Indexes, article: Indexes) -> pl.DataFrame:
     """How often each article has each lower-case ``word``, from its tokens' indexes in ``words``."""
     lower = pl.Series("word", words, pl.String).str.to_lowercase()
     distinct = lower.unique(maintain_order=True)

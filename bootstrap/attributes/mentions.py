@@ -9,7 +9,7 @@ import polars as pl
 
 from bootstrap.attributes.domains import DATES, FORMS, SLOT, domain_forms
 from bootstrap.attributes.landmarks import Landmarks
-from bootstrap.joint.columns import Indexes, among
+from bootstrap.joint.columns import Flags, Indexes, among
 from bootstrap.text import hash_words, tokenize
 from bootstrap.text.annotations import PHRASE_KINDS, ROLES
 from bootstrap.text.dates import normalize_date
@@ -108,7 +108,7 @@ def _dates(marks: Landmarks) -> pl.DataFrame:
     return pl.concat([_spans(DATES[0], birth, first, last), _spans(DATES[1], death, first, last)])
 
 
-def _is_long(marks: Landmarks, token: Indexes) -> Indexes:
+def _is_long(marks: Landmarks, token: Indexes) -> Flags:
     """A numeric date, such as 1990-01-02, is one token."""
     return marks.text.tokens.end[token] - marks.text.tokens.start[token] >= len("1/2/1990")
 

@@ -27,7 +27,9 @@ class WordExamples:
     """Each article whole and in excerpts, so that probabilities hold for a few paragraphs as well."""
 
     def __init__(self, articles: Sequence[Article], truth: pl.DataFrame, seed: int) -> None:
-        random, texts, owners = np.random.default_rng(seed), [], []
+        random = np.random.default_rng(seed)
+        texts: list[str] = []
+        owners: list[int] = []
         for number, article in enumerate(articles):
             paragraphs = article.paragraphs
             starts = random.integers(1, len(paragraphs), 2) if len(paragraphs) > 1 else ()

@@ -64,9 +64,7 @@ def attributes(
     if skipped:
         note(str(skipped))
     if answered < read:
-        note(
-            f"{read - answered:,} of {read:,} articles gave nothing; if they are biographies, give their `person`"
-        )
+        note(f"{read - answered:,} of {read:,} articles gave nothing; for a biography, give its `person`")
     note(f"{values:,} attributes of {answered:,} people are in {output}")
 
 

@@ -110,7 +110,7 @@ def report(small: pl.DataFrame, full: pl.DataFrame, ranks: list[pl.DataFrame], m
         [
             attribute,
             name,
-            cell(published.SCORES[attribute].get(name)),
+            cell(published.SCORES.get((attribute, name))),
             *figures(MEASURES, method=name, attribute=attribute),
         ]
         for attribute in ATTRIBUTES

@@ -27,7 +27,8 @@ def write_records(path, rows):
 
 
 def life(name, year, job):
-    return f"{name} (4 May {year} – 6 June {year + 70}) was a {job}.\n\n{name} was born in Leeds and moved to York."
+    lead = f"{name} (4 May {year} – 6 June {year + 70}) was a {job}."
+    return f"{lead}\n\n{name} was born in Leeds and moved to York."
 
 
 def test_a_page_is_one_article_and_its_title_is_the_person(tmp_path):

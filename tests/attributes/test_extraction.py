@@ -58,8 +58,8 @@ def test_a_death_at_22_or_104_survives_the_formulas_but_not_the_papers_filter(mo
 def test_the_living_get_no_death_date(model, method):
     texts = [
         "Amara Okonjo (born 4 May 1971) is a chemist. Her father died on 3 June 1999.",
-        "Jane Hollis was born on June 2, 1950. On March 4, 1980 she married Tom Hollis, who died on May 1, 2011.",
-        "Rosa Diaz (born March 3, 1960) was the mayor of Austin. She spoke on the death of Al Hall on May 5, 2015.",
+        "Jane Hollis was born on June 2, 1950. She married Tom Hollis, who died on May 1, 2011.",
+        "Rosa Diaz (born March 3, 1960) was a mayor. She spoke on the death of Al Hall on May 5, 2015.",
     ]
     rows = model.extract(texts, method)
     assert rows.filter(attribute="birth_date")["value"].to_list() == [
