@@ -26,7 +26,7 @@ Table = NDArray[np.float64]
 WINDOW = 160
 SAMPLE = 48  # mentions of a cluster that stand for its context
 RIVALS = 32  # the fullest clusters of a name, which the others may join
-CERTAIN_DATE = 0.8  # a less likely date does not keep people apart
+CERTAIN = 0.8  # a less likely fact keeps people apart only if its block is this surely biographical
 TYPICAL_WORDS = 25  # the features of a paragraph, which make one unit of mass
 NEGLIGIBLE = 0.01  # mass
 NEVER = -1e3
@@ -38,7 +38,7 @@ TELLING = ("occupation", "birth_place", "death_place", "nationality")
 SIZE, MASS, MALENESS, DATED, YEARS, TOLD = range(6)
 TOPIC = TOLD + len(TELLING)
 BIRTH, BIRTH_ODDS, DEATH, DEATH_ODDS = range(TOPIC + TOPICS, TOPIC + TOPICS + 4)
-SPELLING, PAGE, SUBJECT, MIDDLE, SUFFIX, QUALIFIER = range(DEATH_ODDS + 1, DEATH_ODDS + 7)
+SPELLING, PAGE, SUBJECT, TOWN, MIDDLE, SUFFIX, QUALIFIER = range(DEATH_ODDS + 1, DEATH_ODDS + 8)
 
 
 class Weights(NamedTuple):
@@ -53,6 +53,7 @@ class Weights(NamedTuple):
     spelling: float = 0.03
     page: float = 0.15
     same_date: float = 0.1
+    other_life: float = 0.5  # lost for another birthplace or for years outside a lifetime
     contrast: float = 0.02  # lost for each telling type that both state; shared values win it back as context
     silence: float = 0.01  # lost for each unit of the lesser log mass: the more is said, the more is shared
     tolerance: float = -0.015  # the least score at which a cluster joins a fuller one
@@ -86,13 +87,14 @@ def separate(mentions: pl.DataFrame, weights: Weights = Weights()) -> Indexes:  
 
 
 def _traits(mentions: pl.DataFrame) -> Table:
-    facts = mentions.select("facts").with_row_index("row").drop_nulls().explode("facts").unnest("facts")
+    facts = (
+        mentions.select("facts", "bio").with_row_index("row").drop_nulls().explode("facts").unnest("facts")
+    )
     traits = np.zeros((len(mentions), QUALIFIER + 1))
+    sure = facts.filter(pl.max_horizontal("probability", "bio") >= CERTAIN)
     for kind, column in (("birth_date", BIRTH), ("death_date", DEATH)):
-        dates = facts.filter(pl.col("type") == kind, pl.col("probability") >= CERTAIN_DATE)
-        dates = (
-            dates.select("row", "normalized", "probability").drop_nulls().sort("probability", "normalized")
-        )
+        dates = sure.filter(type=kind).select("row", "normalized", "probability").drop_nulls()
+        dates = dates.sort(pl.col("normalized").str.len_chars(), "probability", "normalized")
         parts = dates["normalized"].str.extract_groups(r"^(-?\d+)(?:-(\d+))?(?:-(\d+))?").struct.unnest()
         year, month, day = parts.cast(pl.Int64).fill_null(0).to_numpy().T
         rows = dates["row"].to_numpy()
@@ -108,7 +110,10 @@ def _traits(mentions: pl.DataFrame) -> Table:
     traits[:, MALENESS] = np.array([0, 1, -1])[mentions["gender"].to_numpy()]
     traits[:, DATED] = np.where(np.isnan(era), 0, bio)
     traits[:, YEARS] = np.nan_to_num(era) * traits[:, DATED]
-    labels = pl.col("key", "document", "subject", "middle", "suffix", "qualifier")
+    towns = sure.filter(type="birth_place").unique("row", keep="first")
+    town = pl.repeat(None, len(mentions), dtype=pl.String, eager=True)
+    mentions = mentions.with_columns(town=town.scatter(towns["row"], towns["value"].str.extract("^([^,]*)")))
+    labels = pl.col("key", "document", "subject", "town", "middle", "suffix", "qualifier")
     codes = mentions.select(pl.when(labels.is_not_null()).then(labels.hash() // 4096 + 1).otherwise(0))
     traits[:, SPELLING:] = codes.to_numpy()
     return traits
@@ -154,18 +159,39 @@ def _compare_dates(a: float, b: float) -> int:
 
 @njit(cache=True, nogil=True)
 def _score(a: Table, b: Table, cosine: float, weights: Table) -> float:
-    _, size_discount, topic, unrelated, era, gender, spelling, page, same_date, contrast, silence, _ = weights
+    (
+        _,
+        size_discount,
+        topic,
+        unrelated,
+        era,
+        gender,
+        spelling,
+        page,
+        same_date,
+        other_life,
+        contrast,
+        silence,
+        _,
+    ) = weights
     for label in range(MIDDLE, QUALIFIER + 1):
         if a[label] and b[label] and a[label] != b[label]:
             return NEVER
     births, deaths = _compare_dates(a[BIRTH], b[BIRTH]), _compare_dates(a[DEATH], b[DEATH])
     if births + deaths < 0:
         return NEVER
-    for born, died in ((a[BIRTH], b[DEATH]), (b[BIRTH], a[DEATH])):
+    misfits = float(a[TOWN] and b[TOWN] and a[TOWN] != b[TOWN])
+    for one, other in ((a, b), (b, a)):
+        born, died = one[BIRTH], other[DEATH]
         if born and died and births + deaths == 0 and not 0 < died - born < 1_150_000:
             return NEVER
+        if born and other[DATED] >= CERTAIN:
+            year, last = other[YEARS] / other[DATED] + 10_000, (one[DEATH] or born + 900_000) // 10_000
+            misfits += not born // 10_000 - 5 <= year <= last + 15
     score = cosine / (min(a[SIZE], SAMPLE) * min(b[SIZE], SAMPLE)) ** size_discount
     score += same_date * (births + deaths)
+    if births + deaths == 0:
+        score -= other_life * misfits
     if a[PAGE] == b[PAGE]:  # a name that was not taken for its page's subject is someone else's
         score += page if a[SUBJECT] == b[SUBJECT] else -page
     score -= spelling * ((a[SPELLING] != b[SPELLING]) + 2 * (a[SUFFIX] != b[SUFFIX]))

@@ -71,7 +71,9 @@ def _fits(mentions: pl.DataFrame, column: str) -> pl.Series:
     rows = mentions.select("name", column, near=other.str.contains(last_word, literal=True))
     rows = rows.with_columns(pl.col("near") | (mentions["name"].str.head(4) == other.str.head(4)))
     pairs = rows.filter("near").unique()
-    fits = [name == full or same_person(name, full) for name, full, _ in pairs.iter_rows()]
+    fits = [
+        f"{name} ".startswith(f"{full} ") or same_person(name, full) for name, full, _ in pairs.iter_rows()
+    ]
     pairs = pairs.with_columns(fits=pl.Series(fits, dtype=pl.Boolean))
     return rows.join(pairs, on=rows.columns, how="left", maintain_order="left")["fits"].fill_null(False)
 
@@ -114,20 +116,25 @@ def _subjects(mentions: pl.DataFrame) -> pl.DataFrame:
     """The ``order`` of the mentions of each page's subject, with the ``heading`` that names them."""
     fits, full, exact = pl.col("fits_title"), pl.col("forename").is_not_null(), pl.col("exact")
     pages = mentions.select(
-        "order", "document", "name", "title", "link", "opens", "fits_title", "facts", *PARTS
+        "order", "document", "name", "title", "link", "opens", "bio", "fits_title", "facts", *PARTS
     )
     pages = pages.filter(fits.any().over("document"))
-    pages = pages.with_columns(title_key=name_parts(pages["title"])["key"])
-    pages = pages.with_columns(exact=pl.col("key") == pl.col("title_key"))
+    titles = name_parts(pages["title"])
+    pages = pages.with_columns(
+        exact=pl.col("key") == titles["key"], surname=pl.col("key") == titles["family"]
+    )
     # An article may open with a name unlike its title: "Samuel Clemens (1835–1910), known as Mark Twain".
     born = pl.col("facts").list.eval(pl.element().struct.field("type") == "birth_date").list.any()
-    early = pl.int_range(pl.len()).over("document") < HEAD_OF_PAGE
+    opens = pl.col("opens") & (pl.int_range(pl.len()).over("document") < HEAD_OF_PAGE)
     # A title may hold more than a name ("Remembering Ann Lee"), so the text must vouch for all of it.
-    spelt_out = fits & (pl.col("key").str.count_matches(" ") >= pl.col("title_key").str.count_matches(" "))
-    heading = pl.when((exact | spelt_out).any().over("document")).then("title").otherwise("name")
-    openers = pages.with_columns(heading=heading).filter(
-        (fits & full) | exact | (early & pl.col("opens") & born)
+    spaces = pl.col("title").str.replace(r" (?:of |the |\().*", "").str.count_matches(" ")
+    spelt_out = fits & (pl.col("name").str.count_matches(" ") >= spaces)
+    by_surname = opens & pl.col("surname") & (spaces == 1) & (pl.col("bio") >= BIOGRAPHICAL)
+    vouches = exact | spelt_out | by_surname
+    openers = pages.with_columns(
+        heading=pl.when(vouches.any().over("document")).then("title").otherwise("name")
     )
+    openers = openers.filter(vouches | (fits & full) | (opens & born))
     openers = openers.unique("document", keep="first").select("document", "heading", opening="key")
     headings = name_parts(openers["heading"]).select(pl.all().name.prefix("heading_"))
     pages = pages.join(openers.hstack(headings), on="document")

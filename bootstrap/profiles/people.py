@@ -21,6 +21,7 @@ from bootstrap.profiles.values import DOUBTFUL, merge_facts, with_value_keys
 from bootstrap.text.names import same_person
 
 STRAY_FACTS = 3  # what a lone word needs, besides a biography block, to be taken for a whole name
+TELLING_BLOCK = 0.8  # a block less surely biographical is no ground for a guess
 _FACT_FIELDS = ("type", "value", "normalized", "probability", "conflict", "inferred", "reviewed", "sources")
 
 
@@ -159,8 +160,10 @@ def _inferred(
     """Guesses at the ``wanted`` attributes, for the people whose text does not state them."""
     stated = facts.select("person", "type").filter(pl.col("type").is_in(wanted)).unique()
     complete = stated.group_by("person").len().filter(len=len(set(wanted)))
-    texts = biographies.select("person", "text").join(
-        complete, on="person", how="anti", maintain_order="left"
+    texts = (
+        biographies.filter(pl.col("bio") >= TELLING_BLOCK)
+        .select("person", "text")
+        .join(complete, on="person", how="anti", maintain_order="left")
     )
     guesses = infer_attributes(texts["text"].to_list(), texts["person"].to_numpy(), wanted).select(
         "value",

@@ -14,7 +14,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from bootstrap.profiles.catalog import Catalog, Entry
 from bootstrap.profiles.pages import Page
-from bootstrap.profiles.wording import label, percent
+from bootstrap.profiles.wording import label, one_line, percent
 from bootstrap.text.names import parse_name
 from mln import InputError
 from mln.console import progress
@@ -113,7 +113,10 @@ def _write_pages(catalog: Catalog, draft: Path, show: Callable[[str], None]) -> 
     ranked = sorted(catalog.entries.values(), key=lambda entry: (-entry.richness, entry.name))
     write(INDEX, "index.html", featured=ranked[:FEATURED], letters=letters, people=len(ranked), facts=facts)
     # A page opened from disk may load a script but not fetch data.
-    rows = [[e.id, e.name, e.description, e.lifespan, _initials(e), _hue(e), *e.aliases[:3]] for e in ranked]
+    rows = [
+        [e.id, e.name, e.description, e.lifespan, _initials(e), _hue(e), *map(one_line, e.aliases[:3])]
+        for e in ranked
+    ]
     index = json.dumps(rows, separators=(",", ":")).replace("<", "\\u003c")
     (draft / "assets" / "people.js").write_text(f"const PEOPLE = {index};\n", encoding="ascii")
 

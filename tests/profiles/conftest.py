@@ -97,7 +97,8 @@ def family():
             "source": "roe.txt",
         },
         {
-            "text": "Carl Roe was born on ⟦birth_date: 9 July 1975⟧ in ⟦birth_place: Ely⟧. He is a ⟦occupation: rapper⟧."
+            "text": "Carl Roe was born on ⟦birth_date: 9 July 1975⟧ in ⟦birth_place: Ely⟧. "
+            "He is a ⟦occupation: rapper⟧."
         },
         {"text": "Carl Roe died in ⟦death_place: York⟧.", "source": "roe.txt"},
         {
@@ -112,7 +113,8 @@ def odd_text():
     """Blocks whose names, values and sources look like markup, formulas and paths."""
     text = (
         "He was a ⟦occupation: <script>document.title='ran'</script>⟧ at ⟦employer: =SUM(A1:A9)⟧ and wrote "
-        "⟦work: {{Delete}} [[Category:X]] | ''a'' ~~~~ __TOC__ </ref>\x0b⟧. <img src=x onerror=\"document.title='ran'\">"
+        "⟦work: {{Delete}} [[Category:X]] | ''a'' ~~~~ __TOC__ </ref>\x0b⟧. "
+        "<img src=x onerror=\"document.title='ran'\">"
     )
     names = [
         "../../up/One",

@@ -27,7 +27,7 @@ def test_namesakes_are_separated_by_context_alone(build, tmp_path):
     texts = [
         "Kerry Webb is a ⟦occupation: rapper⟧ whose debut album and mixtape topped the Billboard charts.",
         "Kerry Webb is a ⟦occupation: theologian⟧ who lectures on scripture, doctrine and medieval ethics.",
-        "Kerry Webb released the single ⟦work: Night Bus⟧ with a hip hop producer, and the album went platinum.",
+        "Kerry Webb released the single ⟦work: Night Bus⟧ with a hip hop producer. The album went platinum.",
         "Kerry Webb wrote ⟦work: Grace and Reason⟧, a treatise on Aquinas, faith and Christian doctrine.",
     ]
     assert blocks_of(build(tmp_path, texts), "Kerry Webb") == [["b0", "b2"], ["b1", "b3"]]
@@ -168,7 +168,7 @@ def test_one_person(build, plant, family, tmp_path):
 def test_guesses_are_marked_and_only_fill_gaps(build, tmp_path):
     text = (
         "Tom Reed, a Republican, was elected to the United States House of Representatives from "
-        "⟦birth_place: Ohio⟧. He served in the state Senate and in Congress, and he won reelection in his district."
+        "⟦birth_place: Ohio⟧. He served in the state Senate and in Congress, winning reelection."
     )
     (tom,) = build(tmp_path, [text], infer=("occupation", "nationality"))
     guesses = {fact.type: (fact.value, fact.sources) for fact in tom.facts if fact.inferred}

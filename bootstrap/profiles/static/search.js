@@ -10,23 +10,27 @@ const [query, status, results, browse] = ["query", "status", "results", "browse"
 
 function fold(text) {
   const letters = text.toLowerCase().normalize("NFKD").replace(/[\p{M}'’]/gu, "");
-  return letters.replace(/[øłđðıæœþß]/g, (letter) => PLAIN[letter]).replace(/[^\p{L}\p{N}]+/gu, " ").trim();
+  return letters.replace(/[øłđðıæœþß]/g, (letter) => PLAIN[letter]).replace(/[^\p{L}\p{N}\n ]/gu, " ");
 }
 
-const names = PEOPLE.map((row) => ` ${fold([row[1], ...row.slice(6)].join(" "))} `);
-const texts = PEOPLE.map((row, at) => names[at] + fold(`${row[2]} ${row[3]}`));
+// Folding one long text is much faster than folding each line.
+const foldLines = (line) => fold(PEOPLE.map(line).join("\n")).split("\n");
+const names = foldLines((row) => ` ${row[1]} ${row.slice(6).join(" ")} `);
+const details = foldLines((row) => `${row[2]} ${row[3]}`);
 
-// Whole words of a name come first, then beginnings of them, then anything in a name or summary.
+// Whole words of a name come first, then beginnings of them, then anything in a name or description.
 function find(words) {
   const whole = words.map((word) => ` ${word} `);
   const opening = words.map((word) => ` ${word}`);
   const tiers = [[], [], []];
-  texts.forEach((text, at) => {
-    if (words.every((word) => text.includes(word))) {
-      const named = (word) => names[at].includes(word);
-      tiers[whole.every(named) ? 0 : opening.every(named) ? 1 : 2].push(PEOPLE[at]);
+  let at = 0;
+  const named = (word) => names[at].includes(word);
+  const held = (word) => named(word) || details[at].includes(word);
+  for (; at < PEOPLE.length; at++) {
+    if (words.every(held)) {
+      tiers[!opening.every(named) ? 2 : whole.every(named) ? 0 : 1].push(PEOPLE[at]);
     }
-  });
+  }
   return [].concat(...tiers);
 }
 
@@ -38,8 +42,8 @@ function element(tag, properties, ...children) {
 
 function card([id, name, description, lifespan, initials, hue]) {
   const monogram = element("span", { className: `monogram h${hue}`, ariaHidden: "true" }, initials);
-  const details = [description, lifespan].map((line) => element("small", {}, line));
-  const words = element("span", {}, element("strong", { dir: "auto" }, name), ...details);
+  const lines = [description, lifespan].map((line) => element("small", {}, line));
+  const words = element("span", {}, element("strong", { dir: "auto" }, name), ...lines);
   return element("li", {}, element("a", { className: "card", href: `people/${id}.html` }, monogram, words));
 }
 
