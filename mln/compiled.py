@@ -8,6 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 import numba
+from llvmlite import ir
+from numba.extending import intrinsic
 
 Item = TypeVar("Item")
 Output = TypeVar("Output")
@@ -28,6 +30,24 @@ def kernel(function: Callable[..., Any], **more: Any) -> Any:
 def inlined(function: Callable[..., Any], **more: Any) -> Any:
     """A kernel that only other kernels call, so often that passing its arrays would cost more than it."""
     return kernel(function, forceinline=True, no_cpython_wrapper=True, **more)
+
+
+def _prefetch(typing_context: Any, array: Any, position: Any) -> Any:
+    """Start loading an element into the cache. It reads nothing, so a position past the end is harmless."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
+        flag = ir.IntType(32)
+        function_type = ir.FunctionType(ir.VoidType(), [address.type, flag, flag, flag])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], function_type)
+        builder.call(function, [address, flag(0), flag(3), flag(1)])  # to read, to keep, as data
+        return context.get_dummy_value()
+
+    return numba.void(array, position), generate
+
+
+prefetch: Any = intrinsic(_prefetch)
 
 
 def thread_count() -> int:
