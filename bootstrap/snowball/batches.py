@@ -47,12 +47,12 @@ class Batch:
         return cls(pl.concat(batch.blocks for batch in batches), people, text)
 
     def to_files(self) -> dict[str, bytes]:
-        with TemporaryDirectory() as name:
-            folder = Path(name)
-            self.blocks.write_parquet(folder / _BLOCKS)
-            self.people.write_parquet(folder / _PEOPLE)
-            self.text.save(folder / _TEXT)
-            return read_batch_files(folder)
+        blocks, people = BytesIO(), BytesIO()
+        self.blocks.write_parquet(blocks)
+        self.people.write_parquet(people)
+        with TemporaryDirectory() as folder:
+            self.text.save(text := Path(folder) / _TEXT)
+            return {_BLOCKS: blocks.getvalue(), _PEOPLE: people.getvalue(), _TEXT: text.read_bytes()}
 
     @classmethod
     def from_files(cls, files: BatchFiles) -> Batch:

@@ -6,6 +6,7 @@ import json
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from io import BytesIO
 from itertools import count
 from pathlib import Path
 
@@ -67,14 +68,15 @@ class RunFolder:
             (self.path / PLOT).unlink(missing_ok=True)
         self._record(rounds)
         save_model(model, folder)
-        with replacing(folder / "new_patterns.jsonl") as draft:
-            patterns.write_ndjson(draft)
+        write_text(folder / "new_patterns.jsonl", patterns.write_ndjson())
         if promoted is not None:
             columns = "type", "value", pl.col("probability").round(6), "documents", "block"
-            with replacing(folder / "new_facts.jsonl") as draft:
-                promoted.select(pl.col("identity").alias("person"), *columns).write_ndjson(draft)
+            facts = promoted.select(pl.col("identity").alias("person"), *columns)
+            write_text(folder / "new_facts.jsonl", facts.write_ndjson())
+            state = BytesIO()  # Polars would report a full disk as an error of its own
+            promoted.write_parquet(state, metadata={"round": json.dumps(rounds[-1])})
             with replacing(self._states / f"{key}-{number}.parquet") as draft:
-                promoted.write_parquet(draft, metadata={"round": json.dumps(rounds[-1])})
+                draft.write_bytes(state.getvalue())
 
     def clear_unfinished(self) -> None:
         shutil.rmtree(self.path / UNFINISHED, ignore_errors=True)
