@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import polars as pl
 
-from bootstrap.joint.columns import Indexes
+from bootstrap.joint.columns import Flags, Indexes
 from bootstrap.joint.model import Summary
 from bootstrap.joint.reading import Reading
 from bootstrap.profiles.contexts import as_lists, find_contexts
@@ -104,7 +104,7 @@ def _quoted_facts(facts: pl.DataFrame, people: pl.DataFrame, positions: _Positio
     )
 
 
-def _excerpts(positions: _Positions, anchor: Indexes, wanted: Indexes) -> tuple[pl.Series, pl.Series]:
+def _excerpts(positions: _Positions, anchor: Indexes, wanted: Flags) -> tuple[pl.Series, pl.Series]:
     """The block's text for the ``wanted`` people; of a long block, the part from their first sentence on."""
     text, rows = positions.text, np.flatnonzero(wanted)
     block = text.people.block[rows]
@@ -120,7 +120,7 @@ def _excerpts(positions: _Positions, anchor: Indexes, wanted: Indexes) -> tuple[
     earlier_end = text.tokens.end[positions.token_from(block[long], cut_start) - 1]
     start[rows[long]], end[long] = begins, np.where(whole, earlier_end, np.minimum(cut_end, limit))
     quotes = positions.quote(block, start[rows], end)
-    places = pl.Series(np.cumsum(wanted) - 1).set(pl.Series(wanted == 0), None)
+    places = pl.Series(np.cumsum(wanted) - 1).set(pl.Series(~wanted), None)
     return quotes.gather(places).alias("text"), pl.Series("text_start", start)
 
 

@@ -114,7 +114,7 @@ class _Article:
             yield "== Related people =="
             for relation in self.entry.relations:
                 yield f"* {plain(label(relation.type))}: {self._link(relation.name, relation.entry)}"
-        yield "\n== References ==\n<references />"
+        yield "== References ==\n<references />"
 
     def _link(self, name: str, entry: Entry | None) -> str:
         return f"[[{self.titles[entry]}|{plain(entry.name)}]]" if entry else plain(name)

@@ -2,7 +2,7 @@
 
 Two clusters a and b, with x the sum of their mentions' unit context vectors, score
 
-    cos(x_a, x_b) / (|a| |b|)^SIZE_DISCOUNT + what their dates, genders, spellings and pages add or take away.
+    cos(x_a, x_b) / (|a| |b|)^size_discount + what their topics, dates, genders and pages add or take away.
 
 The best pair merges until none reaches the threshold. Then each cluster joins the best fuller one unless
 something speaks against that, for one name is usually one person. Clusters are compared within windows
@@ -42,7 +42,7 @@ SPELLING, PAGE, SUBJECT, TOWN, MIDDLE, SUFFIX, QUALIFIER = range(DEATH_ODDS + 1,
 
 
 class Weights(NamedTuple):
-    """Chosen on training people by experiments/profiles/namesakes.py."""
+    """Those of context were chosen on training people, by experiments/profiles/namesakes.py."""
 
     threshold: float = 0.016
     size_discount: float = 0.15

@@ -22,6 +22,7 @@ from bootstrap.profiles.wording import (
     web_address,
 )
 
+HUES = 8  # as in site.css
 SOURCES_SHOWN = 2  # for each fact
 MOST_VALUES = 50  # of one type; exports hold them all
 
@@ -80,10 +81,8 @@ class Page:
         self.references: list[Quotation] = []
         self.rows: list[Row] = []
         for kind, group in groupby(person.facts, lambda fact: fact.type):
-            facts, hue = (
-                list(group),
-                groups.index(fact_types[kind].group) if kind in fact_types else len(groups),
-            )
+            facts = list(group)
+            hue = (groups.index(fact_types[kind].group) if kind in fact_types else len(groups)) % HUES
             values = [self._value(fact, hue) for fact in facts[:MOST_VALUES]]
             self.rows.append(Row(label(kind), hue, facts[0].conflict, values, len(facts) - len(values)))
         self.biography = [

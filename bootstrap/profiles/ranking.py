@@ -33,13 +33,11 @@ def choose_blocks(blocks: pl.DataFrame, stated: pl.DataFrame, count: int = BIOGR
     stated = stated.join(rows, on="order").unique(["row", "fact"]).sort("row", "fact")
     probability = np.zeros(stated["fact"].to_numpy().max(initial=0) + 1)
     probability[stated["fact"].to_numpy()] = stated["probability"].to_numpy()
-    sizes = (
-        blocks["person"].rle().struct.field("len").to_numpy(),
-        np.bincount(stated["row"].to_numpy(), minlength=len(blocks)),
-    )
+    person_sizes = blocks["person"].rle().struct.field("len").to_numpy()
     block_words, features = flattened(blocks["context"])
     chosen = _choose(
-        *(running_total(size).astype(np.int64) for size in sizes),
+        running_total(person_sizes).astype(np.int64),
+        stated["row"].to_numpy().searchsorted(np.arange(len(blocks) + 1)),
         block_words,
         stated["fact"].to_numpy().astype(np.int64),
         features >> 8,

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from bootstrap.profiles.catalog import Catalog, Entry
-from bootstrap.profiles.pages import Page
+from bootstrap.profiles.pages import HUES, Page
 from bootstrap.profiles.wording import label, one_line, percent
 from bootstrap.text.names import parse_name
 from mln import InputError
@@ -23,7 +23,6 @@ from mln.files import PathArgument
 SITE, INDEX = "site", "index.html"
 FEATURED = 24
 LISTED = 600  # names on a page of the alphabetical list
-HUES = 8  # as in site.css
 _FOLDERS = ("assets", "people", "names", "browse")
 _GENERATOR = b'<meta name="generator" content="biosnowball">'
 

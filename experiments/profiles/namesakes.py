@@ -51,7 +51,8 @@ def life_blocks(data: Path, split: str) -> dict[str, list[str]]:
 
 def made_up_namesakes(people: dict[str, list[str]], pages: bool = False) -> pl.DataFrame:
     """Blocks in which one to four people bear the name of the first of them. ``truth`` is who is meant."""
-    chance, rows = random.Random(0), []
+    chance = random.Random(0)
+    rows: list[tuple[str, str, str | None, str]] = []
     names = list({family_name(name): name for name in people if " " in without_qualifier(name)}.values())
     chance.shuffle(names)
     names = names[:MOST_PEOPLE]
