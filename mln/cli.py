@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import io
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -320,8 +319,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
         app(translation.arguments, prog_name="mln")
 
     if arguments is None:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8")  # Results are files, whatever the locale.
         gc.disable()  # A run makes millions of objects that live to its end, and almost no cycles.
     try:
         run_command(run)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,6 +12,8 @@ from mln.errors import InputError
 
 def run_command(command: Callable[[], object]) -> None:
     """Run a command line, turning bad input and failing disks into one message and exit status 1."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # Results are files, whatever the locale.
     try:
         command()
     except InputError as error:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -34,10 +35,13 @@ def explain(
     from bootstrap.text.names import same_person
     from mln import InputError
 
-    shown = 0
-    for fact, reasons in explanation.explain(open_model(model, evidence), _chosen(inputs, block), threshold):
-        if kind in (None, fact["type"]) and (person is None or same_person(person, fact["person"])):
-            shown += 1
+    def wanted(fact: explanation.Fact) -> bool:
+        return kind in (None, fact["type"]) and (person is None or same_person(person, fact["person"]))
+
+    joint, shown = open_model(model, evidence), False
+    for batch in _chosen(inputs, block):
+        for fact, reasons in explanation.explain(joint, batch, threshold, wanted):
+            shown = True
             typer.echo(
                 "{person}: {type} {value!r}, probability {probability:.3f}, block {block}".format(**fact)
             )
@@ -56,6 +60,8 @@ def evidence(
     evidence: EvidenceFiles = None,
 ) -> None:
     """Write the evidence of some blocks as a .db file for the `mln` commands."""
+    import polars as pl
+
     from bootstrap.corpus import list_files
     from bootstrap.joint.explanation import write_evidence
     from bootstrap.joint.storage import NETWORK, model_folder
@@ -64,19 +70,18 @@ def evidence(
 
     network = model_folder(model) / NETWORK
     refuse_overwrite([output], [*list_files(inputs), *(evidence or []), network])
-    write_evidence(open_model(model, evidence), _chosen(inputs, block), output)
+    write_evidence(open_model(model, evidence), pl.concat(_chosen(inputs, block)), output)
     note(f"Now try: mln infer -i {network} -e {output} -q Fact,BioBlock")
 
 
-def _chosen(inputs: list[Path], ids: list[str] | None) -> pl.DataFrame:
-    import polars as pl
-
+def _chosen(inputs: list[Path], ids: list[str] | None) -> Iterator[pl.DataFrame]:
     from bootstrap.corpus import read_blocks
     from mln import InputError
 
-    blocks = pl.concat(
-        batch.filter(pl.col("id").is_in(ids)) if ids else batch for batch in read_blocks(inputs)
-    )
-    if missing := set(ids or ()) - set(blocks["id"]):
+    missing = set(ids or ())
+    for batch in read_blocks(inputs):
+        chosen = batch.filter(batch["id"].is_in(ids)) if ids else batch
+        missing -= set(chosen["id"])
+        yield chosen
+    if missing:
         raise InputError(f"has no block {min(missing)!r}; take an id from facts.jsonl", inputs[0])
-    return blocks

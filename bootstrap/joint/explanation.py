@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -19,22 +19,31 @@ from bootstrap.joint.model import (
 )
 from mln.files import PathArgument, replacing
 
+Fact = dict[str, Any]  # a row of facts.jsonl
+
 
 class Explained(NamedTuple):
-    fact: dict[str, Any]  # as a row of facts.jsonl
+    fact: Fact
     reasons: pl.DataFrame  # formula, weight, and how far it moved the fact's log_odds; the largest first
 
 
 def explain(
-    model: JointModel, blocks: pl.DataFrame | Sequence[str], threshold: float = THRESHOLD
+    model: JointModel,
+    blocks: pl.DataFrame | Sequence[str],
+    threshold: float = THRESHOLD,
+    wanted: Callable[[Fact], bool] = lambda fact: True,
 ) -> Iterator[Explained]:
-    """Each fact of the blocks, with the patterns and weights behind it."""
-    for block in as_blocks(blocks).iter_slices(1):
+    """Each ``wanted`` fact of the blocks, with the patterns and weights behind it."""
+    blocks = as_blocks(blocks)
+    # Explaining costs far more than summarising, so the blocks with nothing to explain are found first.
+    found = {fact["block"] for fact in model.summarize(blocks, threshold).facts.to_dicts() if wanted(fact)}
+    for block in blocks.filter(pl.col("id").is_in(list(found))).iter_slices(1):
         reading = model.read(annotate_blocks(block))
         tables, marginals = model.tables(reading), model.infer(reading)
-        rows = summary_of(reading, marginals, block["id"], threshold).facts.iter_rows(named=True)
+        rows = summary_of(reading, marginals, block["id"], threshold).facts.to_dicts()
         for fact, (*arguments, _) in zip(rows, facts_of(marginals, threshold).iter_rows(), strict=True):
-            yield Explained(fact, model.network.explain(tables, QUERY, ("Fact", *arguments)))
+            if wanted(fact):
+                yield Explained(fact, model.network.explain(tables, QUERY, ("Fact", *arguments)))
 
 
 def write_evidence(model: JointModel, blocks: pl.DataFrame | Sequence[str], path: PathArgument) -> None:

@@ -142,8 +142,10 @@ def _mention_context(pair: _Pairs) -> Iterator[Slots]:
     link = np.where(cue_at + 1 < anchor, spelling.at(spelling.tag, cue_at + 1, anchor), BLANK)
     order = symbols.choose("cue-first phrase-first", unit < cue_at)
     yield "mention-cue", [side, kind, spelling.at(spelling.cue, cue_at, anchor), link, order]
-    doubt = latest(among(units.role, ROLES, "neg") | among(units.tag, TAGS, "MD"))[unit]
-    yield "doubt", [np.where(doubt >= np.maximum(units.sentence_first[unit], unit - 8), side, ABSENT)]
+    doubt = latest(among(units.role, ROLES, "neg") | among(units.tag, TAGS, "MD"))[pair.high]
+    doubted = doubt >= np.maximum(units.sentence_first[pair.high], pair.high - 8)
+    yield "doubt", [np.where(doubted, side, ABSENT)]
+    yield "doubt", [np.where(doubted, spelling.word[doubt], ABSENT), side]
 
 
 def _paths(pair: _Pairs) -> Iterator[Slots]:

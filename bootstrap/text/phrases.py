@@ -162,7 +162,9 @@ def _nouns_and_numbers(text: Sentences, chunks: Chunks, jobs: Mask) -> None:
     )
     noun &= ~(cues["postnominal"] & after(chunks.kind == PERSON))
     chunks.kind[noun] = NOUN
-    join(noun & (~text.tagged("NNS") | text.in_role("compound")), noun)
+    # In "full-time academic", "time" ends a modifier and is no part of what follows.
+    ends_modifier = after(hyphen) & ~after(noun | cues["prefix"], 2)
+    join(noun & ~ends_modifier & (~text.tagged("NNS") | text.in_role("compound")), noun)
     join(noun | (free & cues["prefix"]), hyphen, noun, kind=NOUN)
     adjective = np.flatnonzero(free & text.tagged("JJ") & before(noun) & ~after(hyphen))
     classifying = np.zeros(len(free), bool)

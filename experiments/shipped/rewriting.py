@@ -15,6 +15,7 @@ Clause = tuple[str, list[LabelledFact]]
 CLAUSES_PER_ENTRY = 7
 BEFORE_DATE = re.compile(r" on (?=\d|[A-Z][a-z]+ \d)")
 SHORT_STATEMENT = re.compile(r"([a-z]+ed|born)( (?:(?! and | where | which | when | but | after )[^,(.])+)")
+CONVERSES = dict.fromkeys(["parent", "child"], ("parent", "child"))
 PASSIVE_VERBS = ("born", "educated", "appointed", "elected", "named", "promoted", "employed", "drafted")
 DENIALS = (
     "never {past}",
@@ -30,7 +31,13 @@ DENIALS = (
     "denied having {past}",
     "falsely claimed to have {past}",
 )
-PASSIVE_DENIALS = ("was not {past}", "was never {past}", "would have been {past}", "denied being {past}")
+PASSIVE_DENIALS = (
+    "was not {past}",
+    "was never {past}",
+    "has never been {past}",
+    "would have been {past}",
+    "denied being {past}",
+)
 REST_OF_SENTENCE = r"(?:was |is )?([a-z][^;]*?[a-z0-9]{3})\.(?= [A-Z]|$)"
 
 
@@ -54,9 +61,11 @@ def telegraphic_entries(blocks: Sequence[LabelledBlock]) -> list[LabelledBlock]:
     return entries
 
 
-def denials(blocks: Sequence[LabelledBlock]) -> list[LabelledBlock]:
-    """Short statements, each also made negative or hypothetical so that it states nothing."""
-    dice, rewritten = random.Random(0), []
+def statements_and_denials(
+    blocks: Sequence[LabelledBlock],
+) -> tuple[list[LabelledBlock], list[LabelledBlock]]:
+    """Short statements, and negative or hypothetical forms of them, which state nothing."""
+    dice, statements, denials = random.Random(0), [], []
     for block in blocks:
         for clause, facts in _clauses(block):
             short = SHORT_STATEMENT.match(clause)
@@ -66,13 +75,15 @@ def denials(blocks: Sequence[LabelledBlock]) -> list[LabelledBlock]:
             name = dice.choice([without_qualifier(block.person), family_name(block.person), "He", "She"])
             verb, rest = short.groups()
             passive = verb in PASSIVE_VERBS or short[0].startswith("married to")
+            denied = tuple({kind: None for fact in facts for kind in CONVERSES.get(fact.type, (fact.type,))})
             for form in dice.sample(PASSIVE_DENIALS if passive else DENIALS, 2):
                 text = f"{name} {form.format(past=verb, plain=stem(verb))}{rest}."
-                rewritten.append(LabelledBlock(text=text, person=block.person, facts=()))
+                # In "She never married the actor Tom Reed" he is still an actor, so only these are judged.
+                denials.append(LabelledBlock(text=text, person=block.person, facts=(), types=denied))
             opening = f"{name} was " if passive else f"{name} "
             stated = tuple(_moved(fact, len(opening), (block.person,)) for fact in facts)
-            rewritten.append(LabelledBlock(text=f"{opening}{short[0]}.", person=block.person, facts=stated))
-    return rewritten
+            statements.append(LabelledBlock(text=f"{opening}{short[0]}.", person=block.person, facts=stated))
+    return statements, denials
 
 
 def _clauses(block: LabelledBlock) -> Iterator[Clause]:

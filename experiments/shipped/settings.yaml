@@ -1,6 +1,6 @@
 learning:
-  l1: 1.5
-  l2: 3.0
-  iterations: 100
+  l1: 0.5
+  l2: 4.0
+  iterations: 60
 supervision:
   most_blocks: 16000

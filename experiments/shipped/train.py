@@ -23,12 +23,14 @@ from bootstrap.joint.training import Examples, train
 from bootstrap.settings import read_yaml
 from bootstrap.snowball.seeding import own_lessons
 from experiments.shipped.data import biography_seeds, gold_blocks, model_labelled_blocks
-from experiments.shipped.rewriting import denials, telegraphic_entries
+from experiments.shipped.rewriting import statements_and_denials, telegraphic_entries
 from experiments.shipped.scorer_network import Recipe, train_scorer
 from experiments.shipped.word_vectors import word_vectors
 from mln.console import note
 
 FOLDS = 3
+# Noisier labels count for less against the penalties.
+FACT_WEIGHT, SECTION_WEIGHT, ARTICLE_WEIGHT = 0.7, 0.33, 0.09
 SETTINGS = Path(__file__).with_name("settings.yaml")
 
 
@@ -48,12 +50,11 @@ def stacked_examples(model: JointModel, data: Path, work: Path) -> tuple[JointMo
 
     def fact_examples(reader: JointModel, folds: Sequence[int]) -> list[Examples]:
         # Our labels cover everyone in a block; the gold files', only a block's given person.
+        labelled = _within(ours, folds)
+        stated, denied = statements_and_denials(labelled)
         return [
-            *labelled_examples(reader, _within(gold, folds)),
-            *labelled_examples(reader, _within(ours, folds), everyone=True),
-            *labelled_examples(
-                reader, telegraphic_entries(_within(ours, folds)) + denials(_within(ours, folds))
-            ),
+            *labelled_examples(reader, _within(gold, folds) + telegraphic_entries(labelled) + stated),
+            *labelled_examples(reader, labelled + denied, everyone=True),
         ]
 
     def scorer(folds: Sequence[int]) -> Scorer:
@@ -64,17 +65,22 @@ def stacked_examples(model: JointModel, data: Path, work: Path) -> tuple[JointMo
             train_scorer(fact_examples(model, folds), *vectors, Recipe()).save(path)
         return Scorer.load(path)
 
-    examples = []
+    facts = []
     for fold in range(FOLDS):
         others = [other for other in range(FOLDS) if other != fold]
-        examples += fact_examples(replace(model, scorer=scorer(others)), [fold])
+        facts += fact_examples(replace(model, scorer=scorer(others)), [fold])
     model = replace(model, scorer=scorer(range(FOLDS)))
-    examples += labelled_examples(model, gold_blocks(data, "bioblocks"))
-    # Infoboxes are too incomplete to say which phrases are facts, so these teach BioBlock alone.
-    articles = biography_seeds(data, model.fact_types, work / "seeds.jsonl")
-    for batch in own_lessons(model, articles).examples:
-        examples.append(batch._replace(possible=batch.reading.candidates.allowed, weight=0.3))
-    return model, examples
+    sections = labelled_examples(model, gold_blocks(data, "bioblocks"))
+    articles = own_lessons(model, biography_seeds(data, model.fact_types, work / "seeds.jsonl")).examples
+    return model, [
+        *(batch._replace(weight=FACT_WEIGHT) for batch in facts),
+        *(batch._replace(weight=SECTION_WEIGHT) for batch in sections),
+        # Infoboxes are too incomplete to say which phrases are facts, so articles teach BioBlock alone.
+        *(
+            batch._replace(weight=ARTICLE_WEIGHT, possible=batch.reading.candidates.allowed)
+            for batch in articles
+        ),
+    ]
 
 
 def _within(blocks: Sequence[LabelledBlock], folds: Sequence[int]) -> list[LabelledBlock]:

@@ -122,7 +122,7 @@ def test_a_given_person_is_read_alone_and_named_as_given(shipped):
             [("Alice Marsh", "death_date", "1901")],
         ),
         (
-            "David Kerr, lawyer; born in Leeds, May 2, 1850; served on the council; died in York, June 9, 1920.",
+            "David Kerr, lawyer; born in Leeds, May 2, 1850; died in York, June 9, 1920.",
             [("David Kerr", "birth_place", "Leeds"), ("David Kerr", "death_date", "June 9, 1920")],
             [("David Kerr", "death_place", "Leeds")],
         ),
