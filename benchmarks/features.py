@@ -64,15 +64,15 @@ def _text_cases(samples: Samples, folder: Path, is_large: bool) -> Iterator[Case
     size = f"{len(among.read_bytes().splitlines()):,} blocks"
     yield "one person", size, ["summarize", among, "--person", person, "-o", folder / "person"]
 
-    gold, size = _head(samples.shared / "data/gold/knowledgenet-dev.jsonl", 800 if is_large else 20, folder)
+    gold, count = _head(samples.shared / "data/gold/knowledgenet-dev.jsonl", 100 if is_large else 10, folder)
     measure("biosnowball", "summarize", gold, "-o", folder / "gold")
-    yield "", f"{size} blocks", ["evaluate", gold, folder / "gold"]
-    yield "", f"{size} blocks", ["explain", gold]
-    yield "", f"{size} blocks", ["evidence", gold, "-o", folder / "evidence.db"]
-    lives, size = _head(samples.shared / "data/gold/attributes-dev.jsonl.gz", articles, folder)
-    yield "", f"{size} articles", ["attributes", lives, "-o", scratch]
-    lives, size = _head(samples.shared / "data/gold/attributes-train.jsonl.gz", max(articles, 50), folder)
-    yield "", f"{size} articles", ["train-attributes", lives, "-o", folder / "attributes"]
+    yield "", f"{count} blocks", ["evaluate", gold, folder / "gold"]
+    yield "", f"{count} blocks", ["explain", gold]
+    yield "", f"{count} blocks", ["evidence", gold, "-o", folder / "evidence.db"]
+    lives, count = _head(samples.shared / "data/gold/attributes-dev.jsonl.gz", articles, folder)
+    yield "", f"{count} articles", ["attributes", lives, "-o", scratch]
+    lives, count = _head(samples.shared / "data/gold/attributes-train.jsonl.gz", max(articles, 50), folder)
+    yield "", f"{count} articles", ["train-attributes", lives, "-o", folder / "attributes"]
 
 
 def _engine_cases(samples: Samples, folder: Path, is_large: bool) -> Iterator[Case]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import json
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,12 +15,13 @@ import polars as pl
 from bootstrap import profiles
 from bootstrap.corpus import Skipped, list_files, read_blocks
 from bootstrap.joint.model import THRESHOLD, JointModel, Summary, annotate_blocks, summary_of
+from bootstrap.profiles.records import MANIFEST, read_manifest
 from bootstrap.runs.lock import locked
 from bootstrap.runs.shards import Shards
 from bootstrap.runs.workers import Workers
 from mln import InputError
 from mln.console import note, progress
-from mln.files import PathArgument, refuse_overwrite
+from mln.files import PathArgument, decode, refuse_overwrite
 
 FACTS, BLOCKS = "facts.jsonl", "blocks.jsonl"
 OUTPUTS = (FACTS, BLOCKS, *profiles.PROFILE_FILES)
@@ -147,10 +148,17 @@ def read_summary(folder: PathArgument) -> Summary:
     """The facts and blocks that ``summarize`` wrote to a folder."""
     text = dict.fromkeys(["person", "block"], pl.String) | {"probability": pl.Float64}
     spans = dict.fromkeys(["type", "value", "normalized"], pl.String) | {"start": pl.Int64, "end": pl.Int64}
-    tables = []
-    for path, schema in ((Path(folder) / FACTS, text | spans), (Path(folder) / BLOCKS, text)):
-        try:
-            tables.append(pl.read_ndjson(path.read_bytes(), schema=schema))
-        except (OSError, pl.exceptions.PolarsError) as error:
-            raise InputError("is missing or damaged; name a folder written by `summarize`", path) from error
-    return Summary(*tables)
+    if (Path(folder) / MANIFEST).exists():
+        read_manifest(folder)  # refuses a newer format
+    return Summary(_read_rows(Path(folder) / FACTS, text | spans), _read_rows(Path(folder) / BLOCKS, text))
+
+
+def _read_rows(path: Path, schema: Mapping[str, type[pl.DataType]]) -> pl.DataFrame:
+    fault = InputError("is missing or damaged; name a folder written by `summarize`", path)
+    try:
+        rows = pl.read_ndjson(decode(path.read_bytes()).encode(), schema=schema)
+    except (OSError, pl.exceptions.PolarsError) as error:
+        raise fault from error
+    if any(column.has_nulls() for column in rows if column.name != "normalized"):
+        raise fault
+    return rows

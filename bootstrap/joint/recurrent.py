@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -11,8 +11,13 @@ from bootstrap.joint.columns import Indexes
 from bootstrap.text.products import PANEL, Matrix, multiply, panels
 
 # Fusing is allowed, and reordering or approximating is not, so that every processor rounds alike.
-_EXACT = {"cache": True, "nogil": True, "fastmath": {"contract", "nnan", "nsz"}, "error_model": "numpy"}
-_EXACT["_nrt"] = False  # nothing here allocates, and counting references to each row would be slow
+_EXACT: dict[str, Any] = {
+    "cache": True,
+    "nogil": True,
+    "fastmath": {"contract", "nnan", "nsz"},
+    "error_model": "numpy",
+    "_nrt": False,  # nothing here allocates, and counting references to each row would be slow
+}
 
 
 class Affine(NamedTuple):

@@ -33,7 +33,7 @@ def multiply(left: Matrix, right: Matrix, product: Matrix) -> None:
     """Set the first rows of ``product`` to ``left @ right``. All three are contiguous."""
     assert right.shape == (left.shape[1], PANEL) and product.shape[1] == PANEL and len(product) >= len(left)
     for row in range(0, len(left), _ROWS):
-        _multiply_rows(left, right, product, row)
+        _multiply_rows(left, right, product, row)  # type: ignore[call-arg]
 
 
 @intrinsic

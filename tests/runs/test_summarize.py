@@ -13,6 +13,7 @@ import pytest
 
 from bootstrap.joint.own_evidence import read_own_evidence
 from bootstrap.joint.storage import load_model, save_model
+from bootstrap.profiles import build_site
 from bootstrap.runs.lock import locked
 from bootstrap.runs.workers import Workers
 from bootstrap.summarizing import read_summary, summarize_files
@@ -157,3 +158,21 @@ def test_a_cluster_that_loses_a_worker_gives_the_files_of_one_process(
     assert set(processes) == {str(worker.pid) for worker in workers}
     assert {worker.poll() for worker in workers} == {None, -signal.SIGKILL}
     assert files_in(tmp_path) == unbroken
+
+
+def test_new_results_replace_all_the_old_ones(run, files_in, tmp_path):
+    (tmp_path / "a.txt").write_text("Ann Marsh was born in Leeds in 1901.")
+    (tmp_path / "b.txt").write_text("Tom Finch was born in York in 1899.")
+    summarize_files([tmp_path / "a.txt"], tmp_path / "used", run.model)
+    build_site(tmp_path / "used")
+    for folder in ("used", "new"):
+        summarize_files([tmp_path / "b.txt"], tmp_path / folder, run.model)
+    assert files_in(tmp_path / "used") == files_in(tmp_path / "new")
+
+
+def test_a_folder_of_a_newer_format_is_refused(unbroken, tmp_path):
+    for name, content in unbroken.items():
+        (tmp_path / name).write_bytes(content)
+    (tmp_path / "profiles.json").write_text('{"format_version": 99}')
+    with pytest.raises(InputError, match="format version 99"):
+        read_summary(tmp_path)
