@@ -19,7 +19,7 @@ from bootstrap.runs.workers import Workers
 from bootstrap.summarizing import read_summary, summarize_files
 from mln import InputError
 
-# Besides its table, the function logs each batch's process, and can stop or kill that of the nth batch.
+# Besides its table, the function logs each batch's process, and once the trap is set kills the third batch's.
 EVIDENCE = """
 import os, signal
 import polars as pl
@@ -28,9 +28,10 @@ def Prominent(reading):
     with open({log!r}, "a") as log:
         print(os.getpid(), file=log)
     with open({log!r}) as log:
-        if len(log.readlines()) == {batch} and os.path.exists({trap!r}):
-            os.remove({trap!r})
-            os.kill(os.getpid(), signal.SIGKILL)
+        is_third = log.read().split()[2:3] == [str(os.getpid())]
+    if is_third and os.getpid() != {tester} and os.path.exists({trap!r}):
+        os.remove({trap!r})
+        os.kill(os.getpid(), signal.SIGKILL)
     return reading.people.filter(pl.col("name").str.contains("^[A-K]")).select("person")
 """
 
@@ -41,7 +42,7 @@ class Run:
     def __init__(self, folder, corpus):
         self.corpus, self.folder = corpus, folder
         self.log, self.trap, self.evidence = folder / "log", folder / "trap", folder / "own.py"
-        self.evidence.write_text(EVIDENCE.format(log=str(self.log), trap=str(self.trap), batch=3))
+        self.evidence.write_text(EVIDENCE.format(log=str(self.log), trap=str(self.trap), tester=os.getpid()))
         shipped = load_model()
         network = shipped.network.with_formulas("Prominent(person)", "1.5 Prominent(e) ^ BioBlock(e, b)")
         self.model = replace(shipped, network=network, own_evidence=read_own_evidence([self.evidence]))
