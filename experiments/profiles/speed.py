@@ -9,9 +9,8 @@ import json
 import random
 import shutil
 import time
-from itertools import cycle, islice
+from itertools import cycle, islice, pairwise
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 
 import polars as pl
@@ -25,11 +24,9 @@ from experiments.profiles.common import BATCH_BLOCKS, arguments
 
 SITE_PEOPLE = 50_000
 SEARCH = """text => {
-  const start = performance.now();
   query.value = text;
   query.dispatchEvent(new Event("input"));
-  document.body.offsetHeight;
-  return performance.now() - start;
+  return document.body.offsetHeight;
 }"""
 
 
@@ -71,17 +68,29 @@ def report_site(folder: Path) -> None:
     start = time.process_time()
     index, people = build_site(folder)
     print(f"\nSite for {people:,} people: {time.process_time() - start:.0f} s")
+    report_search(index)
 
+
+def report_search(index: Path) -> None:
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        start = time.perf_counter()
         page.goto(index.as_uri())
-        loaded = time.perf_counter() - start
-        texts = ("a", "jo", "john s", "american 19", "n49999")
-        slowest = max(median(page.evaluate(SEARCH, text) for _ in range(5)) for text in texts)
-    print(f"The index loads in {loaded:.1f} s, and the slowest of five searches takes {slowest:.0f} ms")
+        tools = page.context.new_cdp_session(page)
+        tools.send("Performance.enable")
+
+        def cpu_time() -> float:
+            metrics = tools.send("Performance.getMetrics")["metrics"]
+            return next(metric["value"] for metric in metrics if metric["name"] == "ThreadTime")
+
+        page.reload()  # the clock starts only now
+        times = [cpu_time()]
+        for text in ("a", "jo", "john s", "american 19", "n49999"):
+            page.evaluate(SEARCH, text)
+            times.append(cpu_time())
+    slowest = max(after - before for before, after in pairwise(times))
+    print(f"CPU time: {times[0]:.1f} s to load, {1000 * slowest:.0f} ms for the slowest of five searches")
 
 
 def main() -> None:
