@@ -6,9 +6,8 @@ uwcse:
   scored: advisedBy
   variants:
     uw.mln with additions: {formulas: uw.mln, additions: uwcse-additions.mln}
-    uw.mln: {formulas: uw.mln}
+    uw.mln alone: {formulas: uw.mln}
     uw-full.mln: {formulas: uw-full.mln}
-    uw.mln, likelihood: {formulas: uw.mln, objective: likelihood}
 
 cora:
   folds: [fold1, fold2, fold3, fold4, fold5]

@@ -201,8 +201,18 @@ def most_probable(network: Network, settings: Settings) -> Solution:
 
 
 def _ceiling(network: Network, scopes: Scopes) -> float:
-    """The log weight of a world in which every ground formula, and all soft evidence, had its way."""
-    (variable, offset, stride, scale), prior = network.graph.terms, network.prior
+    """The log weight of a world in which every ground formula, and all soft evidence, had its way.
+
+    Formulas that evidence reduces to the same literal count as one, with their weights summed, as in
+    Alchemy and Tuffy, so that costs compare with theirs.
+    """
+    (variable, offset, stride, scale), (start, value) = network.graph.terms, network.graph.variables
+    is_literal = np.diff(start)[variable] == 2
+    false, true = (offset + stride * value[start[variable] + digit * is_literal] for digit in (0, 1))
+    truth = network.weights.fill([np.ones_like(block.values) for block in network.weights.blocks])
+    literal = 2 * variable + (truth[true] > truth[false])
+    sums = (np.bincount(literal, np.where(is_literal, scale * scopes.tables[at], 0)) for at in (false, true))
     singles = Factors(np.arange(len(scale) + 1, dtype=np.int32), variable, stride, offset, scale)
-    parts = scopes, scopes._replace(factors=singles, first_clause=len(scale))
-    return float(prior[scopes.best_states(prior)].sum() + sum(part.extremes()[1].sum() for part in parts))
+    others = scopes._replace(factors=singles, first_clause=len(scale)).extremes()[1][~is_literal]
+    prior = network.prior[scopes.best_states(network.prior)]
+    return float(sum(part.sum() for part in (np.maximum(*sums), others, prior, scopes.extremes()[1])))

@@ -133,7 +133,7 @@ def test_map_proves_a_clustering():
     clusters = model(15, EQUIVALENCE, "Close(t,t)", "-1 Same(x,y)", "3 Close(x,y) => Same(x,y)")
     best = clusters.map({"Close": close}, "Same")
     assert set(best["Same"].rows()) == {(a, b) for a in range(1, 16) for b in range(1, 16) if a % 3 == b % 3}
-    assert (best.optimal, best.cost) == (True, pytest.approx(75 + 3))
+    assert (best.optimal, best.cost) == (True, pytest.approx(4 * 1 + (3 - 1)))
 
 
 @pytest.mark.parametrize("method", dispatch.METHODS)
@@ -167,14 +167,14 @@ def test_an_exact_answer_imports_no_other_solver():
 
 
 @pytest.mark.parametrize(
-    ("formulas", "evidence", "query", "closed"),
+    ("formulas", "evidence", "query", "closed", "cost"),
     [
-        ("uwcse/reference/alchemy-gen-ne.mln", "uwcse/ai-evidence.db", "advisedBy", UWCSE_CLOSED),
-        ("rc/prog-alchemy.mln", "rc/evidence.db", "category", ""),
-        ("cora/reference/alchemy-gen-small-1fold.mln", "cora/fold1.db", CORA_QUERY, ""),
+        ("uwcse/reference/alchemy-gen-ne.mln", "uwcse/ai-evidence.db", "advisedBy", UWCSE_CLOSED, 51.73),
+        ("rc/prog-alchemy.mln", "rc/evidence.db", "category", "", 4713.02),
+        ("cora/reference/alchemy-gen-small-1fold.mln", "cora/fold1.db", CORA_QUERY, "", 8991.6),
     ],
 )
-def test_the_known_optima_are_proven(formulas, evidence, query, closed, shared, tmp_path):
+def test_the_known_optima_are_proven(formulas, evidence, query, closed, cost, shared, tmp_path):
     task = Task(shared / "mln" / formulas, shared / "mln" / evidence, query, closed, query == CORA_QUERY)
     best = Model.load(task.model).map(
         task.evidence, query, closed=closed, candidates=task.candidates, time_limit=300
@@ -182,3 +182,4 @@ def test_the_known_optima_are_proven(formulas, evidence, query, closed, shared, 
     (tmp_path / "best").write_text("\n".join(atom for atom, is_true in best.truths().items() if is_true))
     reference = task.log_weight(task.evidence.parent / "reference/highs-map.result")
     assert (best.optimal, task.log_weight(tmp_path / "best")) == (True, pytest.approx(reference, abs=1e-4))
+    assert best.cost == pytest.approx(cost, abs=0.01)
