@@ -106,7 +106,7 @@ def holds(test: int, value: int) -> bool:
 
 
 @inlined
-def entry_at(scopes: Scopes, factor: int, state: np.ndarray) -> int:
+def entry_at(scopes: Scopes, factor: int, state: np.ndarray) -> np.int64:
     factors, value = scopes.factors, scopes.variables.value
     entry = np.int64(factors.offset[factor])
     for edge in range(np.uint32(factors.start[factor]), np.uint32(factors.start[factor + 1])):
@@ -119,7 +119,7 @@ def entry_at(scopes: Scopes, factor: int, state: np.ndarray) -> int:
 
 
 @inlined
-def list_entries(variables: Variables, factors: Factors, factor: int, entries: np.ndarray) -> int:
+def list_entries(variables: Variables, factors: Factors, factor: int, entries: np.ndarray) -> np.int64:
     """Write a table factor's entries, its first variable's states fastest; return how many."""
     entries[0], count = factors.offset[factor], np.uint64(1)
     for edge in range(np.uint32(factors.start[factor]), np.uint32(factors.start[factor + 1])):
@@ -143,7 +143,7 @@ def _find_extremes(scopes: Scopes, entries: np.ndarray, low: np.ndarray, high: n
         if factor < scopes.first_clause:
             count = list_entries(scopes.variables, factors, factor, entries)
         else:
-            entries[0], entries[1], count = factors.offset[factor], factors.offset[factor] + 1, 2
+            entries[0], entries[1], count = factors.offset[factor], factors.offset[factor] + 1, np.int64(2)
         least, most = np.inf, -np.inf
         for position in range(count):
             weight = scale * scopes.tables[np.uint32(entries[position])]
