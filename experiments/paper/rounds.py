@@ -10,7 +10,9 @@ def main(data: Data) -> None:
         {"Model": name} | row
         for draw in DRAWS
         for name, formulas in (("joint", "biosnowball"), ("decoupled", "decoupled"))
-        for row in follow(data, untrained(draw, formulas), data.draw_seeds(PEOPLE, draw))
+        for row in follow(
+            data, untrained(draw, formulas, loop={"tolerance": 0.05}), data.draw_seeds(PEOPLE, draw)
+        )
     ]
     publish("rounds", "rounds", averaged(rows, "Model", "Round"))
     plot_rounds("rounds-facts", rows, "Model", "Good facts", "Fact precision")
