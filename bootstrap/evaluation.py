@@ -53,7 +53,7 @@ def judge_blocks(gold: Sequence[LabelledBlock], summary: Summary) -> pl.DataFram
 
 def judge_known_facts(gold: Sequence[Seed], summary: Summary) -> pl.DataFrame:
     """The same for a sheet; ``unit`` numbers its people, each judged on the types listed for them."""
-    found = defaultdict(list)
+    found: defaultdict[str, list[Row]] = defaultdict(list)
     for name, rows in _grouped(summary.facts, "person").items():
         found[fold(family_name(name))] += rows
     outcomes: list[tuple[int, str, str, float | None]] = []

@@ -21,6 +21,10 @@ def read_yaml(path: PathArgument, record: type[Record]) -> Record:
         mark = error.problem_mark
         place = (mark.line + 1, mark.column + 1) if mark else ()
         raise InputError(f"{error.problem}; correct the YAML", path, *place) from error
+    except (yaml.YAMLError, RecursionError) as error:
+        raise InputError(
+            "is not readable as YAML; remove control characters and deep nesting", path
+        ) from error
     except ValidationError as error:
         fault = error.errors()[0]
         key = ".".join(map(str, fault["loc"]))

@@ -12,12 +12,10 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from bootstrap.fact_types import FactTypes
+from bootstrap.fact_types import NO_FACT, FactTypes
 from bootstrap.joint.columns import Flags, Indexes, running_total
 from bootstrap.joint.units import Units
 from bootstrap.text.annotations import PHRASE_KINDS, Annotations
-
-NO_FACT = "none"
 
 # How many people on each side may claim a phrase, by its kind. Lists of relatives are long.
 CLAIMANTS = {"person": 7, "noun": 2, "nationality": 2, "date": 2, "number": 2}
@@ -36,7 +34,9 @@ class Candidates(NamedTuple):
     score: NDArray[np.float32]  # likewise: the scoring network's log-odds against NO_FACT, or 0
 
     def take(self, rows: Indexes | Flags) -> Candidates:
-        return Candidates(*(column[rows] for column in self))
+        return Candidates(
+            self.person[rows], self.unit[rows], self.anchor[rows], self.allowed[rows], self.score[rows]
+        )
 
 
 def kinds_of(fact_types: FactTypes) -> list[str]:

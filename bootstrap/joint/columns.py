@@ -32,6 +32,6 @@ def latest(flags: Flags) -> Indexes:
     return np.maximum.accumulate(marks)
 
 
-def running_total(flags: Flags) -> Indexes:
-    """Entry ``i`` counts the flags before position ``i``; there is one more entry than flags."""
-    return np.concatenate(([0], np.cumsum(flags)))
+def running_total(counts: Flags | Indexes) -> Indexes:
+    """Entry ``i`` sums the counts before position ``i``; there is one more entry than counts."""
+    return np.concatenate(([0], np.cumsum(counts)))

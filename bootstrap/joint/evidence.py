@@ -23,6 +23,11 @@ PATTERN_PREDICATES = ("Pattern", "BioPattern", "PronounPattern")
 OwnEvidence = Mapping[str, pl.DataFrame | Callable[[Reading], pl.DataFrame]]
 
 
+def comparable(text: pl.Expr) -> pl.Expr:
+    """One spelling of accents, apostrophes and spaces, so that a user's table meets the text."""
+    return text.str.normalize("NFC").str.replace_all("’", "'").str.replace_all(r"\s+", " ").str.strip_chars()
+
+
 class Evidence:
     """Makes each table only if a formula asks for it."""
 
@@ -110,10 +115,10 @@ class Evidence:
         return self.fact_atoms(scores != 0).with_columns(value=scores[scores != 0].astype(np.float64))
 
     def _text(self) -> pl.DataFrame:
-        return self.reading.phrases().select("phrase", text="value")
+        return self.reading.phrases().select("phrase", text=comparable(pl.col("value")))
 
     def _name(self) -> pl.DataFrame:
-        return self.reading.people.select("person", "name")
+        return self.reading.people.select("person", comparable(pl.col("name")))
 
     def _word(self) -> pl.DataFrame:
         text = self.reading.text

@@ -142,6 +142,17 @@ def _mention_context(pair: _Pairs) -> Iterator[Slots]:
     link = np.where(cue_at + 1 < anchor, spelling.at(spelling.tag, cue_at + 1, anchor), BLANK)
     order = symbols.choose("cue-first phrase-first", unit < cue_at)
     yield "mention-cue", [side, kind, spelling.at(spelling.cue, cue_at, anchor), link, order]
+    # In "A, the son of B, died", the verb after the closing comma belongs to the name before the opening one.
+    is_comma = among(units.tag, TAGS, ",")
+    closing = units.previous(is_comma & np.roll(among(units.tag, TAGS, "VBD VBZ"), -1), unit)
+    opening = units.previous(is_comma, np.maximum(closing, units.sentence_first[unit]))
+    inserted = (opening > units.sentence_first[unit]) & pair.together
+    place = symbols.choose("before inside later", (anchor > opening).astype(int) + (anchor > closing))
+    outer, inner = (pair.whose(np.maximum(comma - 1, -1)) for comma in (opening, closing))
+    shape = symbols.choose("phrase name", is_mention.take(opening + 1, mode="clip"))
+    yield "insertion", [np.where(inserted, place, ABSENT), shape]
+    yield "insertion", [np.where(inserted, place, ABSENT), shape, spelling.role[anchor]]
+    yield "insertion", [np.where(inserted, outer, ABSENT), inner, shape]
     doubt = latest(among(units.role, ROLES, "neg") | among(units.tag, TAGS, "MD"))[pair.high]
     doubted = doubt >= np.maximum(units.sentence_first[pair.high], pair.high - 8)
     yield "doubt", [np.where(doubted, side, ABSENT)]

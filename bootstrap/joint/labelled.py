@@ -54,12 +54,17 @@ class LabelledBlock(BaseModel):
 
     @classmethod
     def of_seed(cls, person: str, block: SeedBlock) -> LabelledBlock:
-        facts = block.facts and tuple(
+        facts = tuple(
             LabelledFact(type=span.type, spans=((span.start, span.end),), optional=span.optional)
-            for span in block.facts
+            for span in block.facts or ()
         )
         return cls(
-            text=block.text, person=person, bio=block.bio, facts=facts, types=block.types, judged=block.judged
+            text=block.text,
+            person=person,
+            bio=block.bio,
+            facts=None if block.facts is None else facts,
+            types=block.types,
+            judged=block.judged,
         )
 
 
@@ -125,7 +130,7 @@ def _restrict(
     judged_kinds = [
         kinds[name] for name in (list(kinds)[1:] if block.types is None else block.types) if name in kinds
     ]
-    possible[np.ix_(judged_rows, judged_kinds)] = False
+    possible[np.ix_(np.flatnonzero(judged_rows), np.array(judged_kinds, int))] = False
     required = np.zeros_like(possible)
     for fact in block.facts or ():
         if (kind := kinds.get(fact.type)) is None:

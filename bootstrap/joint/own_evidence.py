@@ -1,4 +1,4 @@
-"""Evidence predicates that users add: a table in a CSV file, or a function in a Python file."""
+"""Evidence predicates that users add: a table in a sheet, or a function in a Python file."""
 
 from __future__ import annotations
 
@@ -9,10 +9,12 @@ from pathlib import Path
 
 import polars as pl
 
-from bootstrap.joint.evidence import OwnEvidence
+from bootstrap.corpus.documents import Skipped, documents
+from bootstrap.corpus.sheets import LINE, read_sheet
+from bootstrap.joint.evidence import OwnEvidence, comparable
 from bootstrap.joint.reading import Reading
 from mln import InputError
-from mln.files import PathArgument, read_text
+from mln.files import PathArgument
 
 
 def read_own_evidence(paths: Iterable[PathArgument]) -> OwnEvidence:
@@ -28,9 +30,15 @@ def read_own_evidence(paths: Iterable[PathArgument]) -> OwnEvidence:
 
 def read_table(path: PathArgument) -> pl.DataFrame:
     """A header, then a row for each true atom. A last column named ``value`` holds a function's numbers."""
-    try:
-        table = pl.read_csv(read_text(path).encode(), infer_schema=False)
-        return table.drop_nulls().with_columns(pl.col("^value$").cast(pl.Float64))
-    except pl.exceptions.PolarsError as error:
-        cause = str(error).splitlines()[0]
-        raise InputError(f"{cause}; give a header, then a row for each true atom", path) from error
+    frames = [
+        frame
+        for document in documents([path], Skipped())
+        for frame in read_sheet(document, any, "column names")
+    ]
+    table = pl.concat(frames).with_columns(comparable(pl.exclude(LINE)))
+    numbers = pl.col("^value$").cast(pl.Float64, strict=False)
+    typed = table.with_columns(numbers)
+    if not (faulty := typed.filter(pl.any_horizontal(pl.all().is_null()))).is_empty():
+        cause = "a cell is empty, or the value is not a number such as 0.5; correct this row"
+        raise InputError(cause, path, faulty[LINE][0])
+    return typed.drop(LINE)

@@ -58,7 +58,7 @@ class Scorer:
         column = np.array([self.kinds.index(kind) if kind in self.kinds else -1 for kind in kinds])
         allowed, score = _judge(self.logits(reading), column, candidates.allowed, prune_below)
         scored = candidates._replace(allowed=allowed, score=score)
-        return replace(reading, candidates=scored.take(allowed[:, 1:].any(axis=1)))
+        return replace(reading, candidates=scored.take(np.flatnonzero(allowed[:, 1:].any(axis=1))))
 
     @cached_property
     def _index(self) -> dict[str, int]:

@@ -16,7 +16,7 @@ import polars as pl
 from numba import njit
 from numpy.typing import NDArray
 
-from bootstrap.joint.columns import Indexes
+from bootstrap.joint.columns import Flags, Indexes
 
 Keys = NDArray[np.uint64]
 
@@ -50,7 +50,7 @@ class Symbols:
         self.texts.extend(texts)
         return np.arange(start, len(self.texts), dtype=np.int32)
 
-    def choose(self, texts: str, choices: Indexes) -> Indexes:
+    def choose(self, texts: str, choices: Indexes | Flags) -> Indexes:
         """For each choice, that one of the space-separated ``texts``; the last serves all larger ones."""
         options = self.add(texts.split())
         return options[np.minimum(choices, len(options) - 1)]
@@ -70,7 +70,8 @@ class Occurrences:
 
     def match(self, vocabulary: Vocabulary) -> tuple[Indexes, Indexes]:
         """The owner and the index in ``vocabulary`` of each occurrence of a pattern that it has."""
-        owners, patterns = [np.empty(0, np.int32)], [np.empty(0, np.int32)]
+        nothing: Indexes = np.empty(0, np.int32)
+        owners, patterns = [nothing], [nothing]
         for template in self.templates:
             if template.name in vocabulary.templates:
                 found = _look_up(self._keys(template), vocabulary.keys, vocabulary.indexes)

@@ -38,6 +38,17 @@ PASSIVE_DENIALS = (
     "would have been {past}",
     "denied being {past}",
 )
+APPOSITIONS = (
+    "{subject}, the son of {other},",
+    "{subject}, daughter of the writer {other},",
+    "{subject}, wife of {other},",
+    "{subject}, the younger brother of the lawyer {other},",
+    "{subject}, a student of {other},",
+    "{subject}, who had worked with {other},",
+    "{other}'s father, {subject},",
+    "{other}'s sister, {subject},",
+    "A friend of {other}, {subject},",
+)
 REST_OF_SENTENCE = r"(?:was |is )?([a-z][^;]*?[a-z0-9]{3})\.(?= [A-Z]|$)"
 
 
@@ -84,6 +95,23 @@ def statements_and_denials(
             stated = tuple(_moved(fact, len(opening), (block.person,)) for fact in facts)
             statements.append(LabelledBlock(text=f"{opening}{short[0]}.", person=block.person, facts=stated))
     return statements, denials
+
+
+def appositions(statements: Sequence[LabelledBlock]) -> list[LabelledBlock]:
+    """Statements with a second person just before the verb: "Tom Reed, the son of Ian Hall, joined ..."."""
+    dice, rewritten = random.Random(0), []
+    names = sorted({name for block in statements if " " in (name := without_qualifier(block.person or ""))})
+    for block in statements:
+        verb = re.search(r" (?=was |[a-z]+ed )", block.text)
+        if verb is None:
+            continue
+        for form in dice.sample(APPOSITIONS, 2):
+            subject, other = dice.sample(names, 2)
+            opening = form.format(subject=subject, other=other)
+            text = opening + block.text[verb.start() :]
+            facts = tuple(_moved(fact, len(opening) - verb.start(), (subject,)) for fact in block.facts or ())
+            rewritten.append(LabelledBlock(text=text, facts=facts, judged=((len(opening), len(text)),)))
+    return rewritten
 
 
 def _clauses(block: LabelledBlock) -> Iterator[Clause]:

@@ -149,8 +149,8 @@ def _steps(examples: Sequence[Examples], index: dict[str, int]) -> Steps:
         useful = np.logical_or.reduceat(masks[0, :, 0], runs.bounds[:-1])
         _, step = spread(runs.bounds[:-1][useful], runs.bounds[1:][useful])
         unit = runs.unit[step]
-        features = np.hstack([unit_features(reading)[unit], runs.features[step]])
-        parts.append((unit_words(reading, index)[unit], features, masks[0, step], masks[1, step]))
+        marks = np.hstack([unit_features(reading)[unit], runs.features[step]])
+        parts.append((unit_words(reading, index)[unit], marks, masks[0, step], masks[1, step]))
         lengths.append(np.diff(runs.bounds)[useful])
     words, features, allowed_, possible_ = (
         torch.from_numpy(np.concatenate(part)) for part in zip(*parts, strict=True)

@@ -23,14 +23,14 @@ from bootstrap.joint.training import Examples, train
 from bootstrap.settings import read_yaml
 from bootstrap.snowball.seeding import own_lessons
 from experiments.shipped.data import biography_seeds, gold_blocks, model_labelled_blocks
-from experiments.shipped.rewriting import statements_and_denials, telegraphic_entries
+from experiments.shipped.rewriting import appositions, statements_and_denials, telegraphic_entries
 from experiments.shipped.scorer_network import Recipe, train_scorer
 from experiments.shipped.word_vectors import word_vectors
 from mln.console import note
 
 FOLDS = 3
 # Noisier labels count for less against the penalties.
-FACT_WEIGHT, SECTION_WEIGHT, ARTICLE_WEIGHT = 0.7, 0.33, 0.09
+HARD_WEIGHT, FACT_WEIGHT, SECTION_WEIGHT, ARTICLE_WEIGHT = 2.0, 0.7, 0.33, 0.09
 SETTINGS = Path(__file__).with_name("settings.yaml")
 
 
@@ -65,14 +65,20 @@ def stacked_examples(model: JointModel, data: Path, work: Path) -> tuple[JointMo
             train_scorer(fact_examples(model, folds), *vectors, Recipe()).save(path)
         return Scorer.load(path)
 
-    facts = []
+    facts: list[Examples] = []
+    hard: list[Examples] = []
     for fold in range(FOLDS):
         others = [other for other in range(FOLDS) if other != fold]
-        facts += fact_examples(replace(model, scorer=scorer(others)), [fold])
+        reader = replace(model, scorer=scorer(others))
+        facts += fact_examples(reader, [fold])
+        # The network is weakest on these, so the patterns learn to overrule it.
+        statements, denials = statements_and_denials(_within(ours, [fold]))
+        hard += labelled_examples(reader, appositions(statements) + denials, everyone=True)
     model = replace(model, scorer=scorer(range(FOLDS)))
     sections = labelled_examples(model, gold_blocks(data, "bioblocks"))
     articles = own_lessons(model, biography_seeds(data, model.fact_types, work / "seeds.jsonl")).examples
     return model, [
+        *(batch._replace(weight=HARD_WEIGHT) for batch in hard),
         *(batch._replace(weight=FACT_WEIGHT) for batch in facts),
         *(batch._replace(weight=SECTION_WEIGHT) for batch in sections),
         # Infoboxes are too incomplete to say which phrases are facts, so articles teach BioBlock alone.
