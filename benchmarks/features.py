@@ -26,10 +26,10 @@ def features(samples: Samples) -> None:
         cells = [small[0]]
         for _, size, (program, *arguments) in (small, large):
             cost = measure(str(program), *arguments)
-            cells += [size, f"{cost.wall:.1f}"]
-        return [*cells, f"{cost.cpu:.1f}", f"{cost.megabytes:,.0f}"]
+            cells += [size, f"{cost.cpu:.1f}"]
+        return [*cells, f"{cost.megabytes:,.0f}"]
 
-    header = "Command", "Small input", "Wall s", "Large input", "Wall s", "CPU s", "Peak MB"
+    header = "Command", "Small input", "CPU s", "Large input", "CPU s", "Peak MB"
     small, large = (_cases(samples, is_large) for is_large in (False, True))
     print_table(header, map(row, small, large))
 
@@ -46,8 +46,9 @@ def _cases(samples: Samples, is_large: bool) -> Iterator[Case]:
 def _text_cases(samples: Samples, folder: Path, is_large: bool) -> Iterator[Case]:
     records, blocks, articles = (100_000, 20_000, 500) if is_large else (20, 20, 10)
     in_blocks, in_articles, scratch = f"{blocks:,} blocks", f"{articles} articles", folder / "scratch.jsonl"
-    for form in ("jsonl", "jsonl.gz", "csv", "xlsx", "parquet", "txt", "md"):
+    for form in ("jsonl", "jsonl.gz", "csv", "xlsx", "parquet", "txt"):
         yield form, f"{records:,} blocks", ["blocks", samples.blocks(records, form), "-o", scratch]
+    yield "md", in_blocks, ["blocks", samples.blocks(blocks, "md"), "-o", scratch]  # a page has a size limit
     for form in ("html", "warc", "wikitext", "xml"):
         yield form, in_articles, ["blocks", samples.articles(articles, form), "-o", scratch]
     seeds, corpus, summary = folder / "seeds.jsonl", samples.blocks(blocks), folder / "summary"

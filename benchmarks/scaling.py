@@ -26,7 +26,7 @@ def corpus_sizes(samples: Samples, sizes: Sequence[int]) -> None:
         return [f"{size:,}", workers, *(f"{figure:,.0f}" for figure in figures)]
 
     header = "Blocks", "Workers", "Wall s", "CPU s", "Wall µs a block", "Peak MB", "Output MB"
-    print_table(header, (row(size, workers) for size in sizes for workers in (2, 1)))
+    print_table(header, (row(size, workers) for workers in (1, 2) for size in sizes))
 
 
 def awkward_inputs(samples: Samples, scale: float = 1) -> None:

@@ -49,7 +49,7 @@ def build_profiles(
     folder, count, used = Path(folder), 0, set()
     describe = Describer(fact_types, corrections, person, infer)
     with replacing(folder / PEOPLE) as draft, draft.open("wb") as output:
-        for described in spread(describe, by_family(shards[MENTIONS], folder, spread)):
+        for described in spread(describe, by_family(shards[MENTIONS], folder)):
             output.write(described.lines)
             count += described.people
             used |= described.corrections
@@ -62,7 +62,7 @@ def build_profiles(
     return count
 
 
-def by_family(paths: Sequence[Path], folder: Path, spread: Spread = map) -> Iterator[pl.DataFrame]:
+def by_family(paths: Sequence[Path], folder: Path) -> Iterator[pl.DataFrame]:
     """The mentions in saved digests, their names resolved, in frames that each hold whole families."""
 
     def in_order() -> Iterator[pl.DataFrame]:
@@ -73,6 +73,6 @@ def by_family(paths: Sequence[Path], folder: Path, spread: Spread = map) -> Iter
             start += len(shard)
 
     rows = sum(pl.scan_parquet(path, glob=False).select(pl.len()).collect().item() for path in paths)
-    pages = spread(resolve_in_documents, partitioned(in_order(), "document", rows, folder))
+    pages = map(resolve_in_documents, partitioned(in_order(), "document", rows, folder))
     named = (page.with_columns(clan=pl.col("family").hash()) for page in pages)
     return partitioned(named, "clan", rows, folder)

@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 
 import polars as pl
 
-PARTITION_ROWS = 80_000  # about 150 MB while it is worked on
-GATHERED_ROWS = 250_000
+PARTITION_ROWS = 50_000  # about 100 MB while it is worked on
+GATHERED_ROWS = 100_000
 
 
 def partitioned(frames: Iterable[pl.DataFrame], key: str, rows: int, folder: Path) -> Iterator[pl.DataFrame]:

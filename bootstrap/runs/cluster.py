@@ -21,7 +21,7 @@ from mln.console import note
 try:
     from distributed import Client, Future, KilledWorker
 except ImportError:
-    raise InputError("--scheduler needs Dask; run `pip install 'biosnowball[dask]'`") from None
+    raise InputError("--scheduler needs Dask; run `pip install '.[dask]'` in the project's folder") from None
 
 CONNECT_SECONDS = 10
 QUEUED_PER_THREAD = 3

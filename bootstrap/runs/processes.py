@@ -34,7 +34,7 @@ class Processes:
     @property
     def window(self) -> int:
         """Wide enough for this process to go on while another is still loading."""
-        return 16 + 2 * QUEUED_PER_PROCESS * len(self._others)
+        return self._batches_per_process + 2 * QUEUED_PER_PROCESS * len(self._others) + 1
 
     def start(self, item: Any, waiting: int) -> Task:
         self._started += 1

@@ -57,7 +57,7 @@ class Workers:
         stream = iter(items)
         started: deque[Task] = deque()
         with closing(self._pool(function)) as pool:
-            ahead = deque(islice(stream, 2 * self.batches_per_process + 1))
+            ahead = deque(islice(stream, 1 if self.count == 1 else 2 * self.batches_per_process + 1))
             while ahead:
                 started.append(pool.start(ahead.popleft(), len(ahead)))
                 ahead.extend(islice(stream, 1))
