@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from bootstrap.corpus.seeds import Seed, SeedFact
+from bootstrap.corpus.sheets import column_key
 from bootstrap.joint.labelled import LabelledBlock, LabelledFact, Span
 from bootstrap.joint.model import THRESHOLD, JointModel, Summary
 from bootstrap.text.dates import normalize_date
@@ -109,6 +110,7 @@ def _grouped(rows: pl.DataFrame, key: str) -> defaultdict[str, list[Row]]:
 
 def _judge_facts(block: LabelledBlock, rows: list[Row]) -> Iterator[tuple[str, str, float | None]]:
     facts = block.facts or ()
+    rows = [row | {"type": column_key(row["type"])} for row in rows]
     guesses = [
         row
         for row in rows

@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from typing import Annotated
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
 
 from bootstrap.corpus.documents import Skipped, documents
 from bootstrap.corpus.lines import json_object, lines
 from bootstrap.corpus.seeds import SeedBlock
+from bootstrap.corpus.sheets import column_key
 from bootstrap.joint.candidates import kinds_of
 from bootstrap.joint.columns import Flags, Indexes
 from bootstrap.joint.model import JointModel
@@ -25,10 +27,11 @@ from mln.files import PathArgument
 BATCH_BLOCKS = 2000
 
 Span = tuple[int, int]
+TypeName = Annotated[str, AfterValidator(column_key)]  # "Birth Date" is birth_date
 
 
 class LabelledFact(BaseModel):
-    type: str
+    type: TypeName
     spans: tuple[Span, ...]  # any one of them will do
     subject: tuple[str, ...] | None = None  # names of its person, unless the block has a person
     optional: bool = False  # neither required nor wrong
@@ -42,7 +45,7 @@ class LabelledBlock(BaseModel):
     person: str | None = None
     bio: bool | None = None
     facts: tuple[LabelledFact, ...] | None = None  # None: facts were not labelled
-    types: tuple[str, ...] | None = None  # the types that were judged; None: all
+    types: tuple[TypeName, ...] | None = None  # the types that were judged; None: all
     judged: tuple[Span, ...] | None = None  # the spans that were judged; None: all
 
     @model_validator(mode="after")
@@ -98,7 +101,7 @@ def observe_labels(reading: Reading, blocks: Sequence[LabelledBlock]) -> Example
     phrases = reading.phrases(reading.units.phrase[candidates.unit])
     start, end = phrases["start"].to_numpy(), phrases["end"].to_numpy()
     possible = candidates.allowed.copy()
-    kinds = {kind: index for index, kind in enumerate(kinds_of(reading.fact_types))}
+    kinds = {column_key(kind): index for index, kind in enumerate(kinds_of(reading.fact_types))}
     bounds = np.searchsorted(phrases["block"].to_numpy(), np.arange(len(blocks) + 1))
     for index, block in enumerate(blocks):
         rows = slice(bounds[index], bounds[index + 1])

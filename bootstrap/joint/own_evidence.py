@@ -29,15 +29,15 @@ def read_own_evidence(paths: Iterable[PathArgument]) -> OwnEvidence:
 
 
 def read_table(path: PathArgument) -> pl.DataFrame:
-    """A header, then a row for each true atom. A last column named ``value`` holds a function's numbers."""
+    """A header, then a row for each true atom. A column named ``value`` holds a function's numbers."""
     frames = [
         frame
         for document in documents([path], Skipped())
         for frame in read_sheet(document, any, "column names")
     ]
     table = pl.concat(frames).with_columns(comparable(pl.exclude(LINE)))
-    numbers = pl.col("^value$").cast(pl.Float64, strict=False)
-    typed = table.with_columns(numbers)
+    numbers = pl.col("^value$").cast(pl.Float64, strict=False).fill_nan(None)
+    typed = table.select(pl.exclude("value"), numbers)
     if not (faulty := typed.filter(pl.any_horizontal(pl.all().is_null()))).is_empty():
         cause = "a cell is empty, or the value is not a number such as 0.5; correct this row"
         raise InputError(cause, path, faulty[LINE][0])

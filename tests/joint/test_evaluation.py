@@ -35,7 +35,7 @@ RUN = summary(
 
 def test_labelled_blocks():
     facts = [
-        {"type": "birth_place", "spans": [[24, 29]], "subject": ["Marsh"]},
+        {"type": "Birth Place", "spans": [[24, 29]], "subject": ["Marsh"]},
         {"type": "death_place", "spans": [[56, 60]], "subject": ["Marsh"]},
     ]
     block = LabelledBlock(id="b", text=TEXT, facts=facts, types=["birth_place", "death_place"])
